@@ -74,9 +74,9 @@ class Tokens:
         """Makes the configured secret an administrator's token, in place of the one configured before."""
         with self._records.write() as tx:
             sql = "SELECT id FROM tokens WHERE name = :name AND revoked_at IS NULL AND digest <> :digest"
-            for former in tx.values(sql, name=_CONFIGURED, digest=_digest(secret)):
+            for former in tx.values(sql, name=_CONFIGURED, digest=digest_of(secret)):
                 _revoke(tx, DYELINE, former)
-            known = tx.row("SELECT revoked_at FROM tokens WHERE digest = :digest", digest=_digest(secret))
+            known = tx.row("SELECT revoked_at FROM tokens WHERE digest = :digest", digest=digest_of(secret))
             if known is None:
                 _insert(tx, DYELINE, Token(secrets.token_hex(6), _CONFIGURED, ("admin",), now()), secret)
         if known and known[0] is not None:
@@ -96,14 +96,14 @@ class Tokens:
 
     def recent(self, secret: str) -> Viewer | None:
         """The answer of `authenticate`, if it is fresh enough to give without the database."""
-        viewer, checked, expires_at = self._recent.get(_digest(secret), (None, 0.0, 0))
+        viewer, checked, expires_at = self._recent.get(digest_of(secret), (None, 0.0, 0))
         return viewer if time.monotonic() - checked < _TRUST_SECONDS and now() < expires_at else None
 
     def authenticate(self, secret: str) -> Viewer:
         # Taken before the read, so that a revocation during it also discards what is stored below.
         recent, checked = self._recent, time.monotonic()
         with self._records.read() as tx:
-            row = tx.row(f"{_WITH_USER} WHERE digest = :key", key=_digest(secret))
+            row = tx.row(f"{_WITH_USER} WHERE digest = :key", key=digest_of(secret))
         if row is None:
             raise UnauthenticatedError("the token is not known", hint="make one with `dyeline token create`")
         token = _token(row)
@@ -112,7 +112,7 @@ class Tokens:
         if token.expires_at is not None and token.expires_at <= now():
             raise UnauthenticatedError(f"the token expired at {format_time(token.expires_at)}")
         viewer = _viewer(row)
-        recent[_digest(secret)] = viewer, checked, token.expires_at or FOREVER
+        recent[digest_of(secret)] = viewer, checked, token.expires_at or FOREVER
         return viewer
 
 
@@ -122,12 +122,21 @@ def holders(tx: Transaction, token_ids: Iterable[str]) -> dict[str, Viewer]:
     return {row[0]: _viewer(row) for row in tx.rows(sql, ids=token_ids, now=now())}
 
 
+def keep_token(
+    tx: Transaction, actor: Viewer, name: str, scopes: Iterable[Scope], user: str | None, expires_at: int
+) -> str:
+    """The id of a new token for sessions to stand on. Nobody learns its secret."""
+    token = Token(secrets.token_hex(6), name, tuple(sorted(set(scopes))), now(), user, None, expires_at)
+    _insert(tx, actor, token, secrets.token_urlsafe(32))
+    return token.id
+
+
 def _viewer(row: Row) -> Viewer:
     token, groups = _token(row), frozenset(decode_user(row[-1]).groups)
     return Viewer(token.user or token.name, frozenset(token.scopes), token.user, groups, token.namespaces, token.id)
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -154,7 +163,7 @@ def _insert(tx: Transaction, actor: Viewer, token: Token, secret: str) -> None:
         """INSERT INTO tokens (id, digest, name, scopes, created_at, user_id, namespaces, expires_at)
         VALUES (:id, :digest, :name, :scopes, :created_at, :user, :namespaces, :expires_at)""",
         id=token.id,
-        digest=_digest(secret),
+        digest=digest_of(secret),
         name=token.name,
         scopes=json.dumps(token.scopes),
         created_at=token.created_at,

@@ -25,6 +25,7 @@ from dyeline.server.routes import (
     notifications,
     operations,
     search,
+    sessions,
     sources,
     stewardship,
     tags,
@@ -33,7 +34,7 @@ from dyeline.server.runtime import Runtime
 
 _ROUTES = (
     *(events, files, sources, graph, impact, assets, tags, stewardship, bulk, search, jobs),
-    *(notifications, aliases, access, audit, operations),
+    *(notifications, aliases, access, sessions, audit, operations),
 )
 
 
@@ -63,5 +64,5 @@ def create_app(runtime: Runtime, local_token: str) -> FastAPI:
         app.include_router(routes.router)
     answer_errors_with_problems(app)
     app.add_middleware(Express, reads_are_local=not runtime.store.projections.is_postgres)
-    app.add_middleware(Gate, runtime.tokens, local_token, app.state.answered)
+    app.add_middleware(Gate, runtime.tokens, runtime.browsers, local_token, app.state.answered)
     return app

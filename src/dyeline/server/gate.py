@@ -6,44 +6,52 @@ from collections import Counter
 
 import structlog
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dyeline.auth.tokens import Tokens
 from dyeline.model.errors import DyelineError, UnauthenticatedError, where_raised
 from dyeline.model.viewer import ADMINISTRATOR, Viewer
+from dyeline.server.browsers import Browsers, protect
+from dyeline.server.pages import is_for_ui, ui_response
 from dyeline.server.problems import body_limit, problem, too_large
 
 logger = structlog.get_logger()
 
-PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz"})
+# These get no viewer: each route is open to all, or checks a secret of its own. A prefix ends in a slash.
+PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/api/v1/session"})
+PUBLIC_PREFIXES = ("/api/v1/session/",)
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, tokens: Tokens, local_token: str, answered: Counter[int]) -> None:
+    def __init__(
+        self, app: ASGIApp, tokens: Tokens, browsers: Browsers, local_token: str, answered: Counter[int]
+    ) -> None:
         """`local_token` is known only to those who can read the data folder, and makes them its administrator."""
         self._app = app
         self._tokens = tokens
+        self._browsers = browsers
         self._local_token = local_token.encode()
         self._answered = answered
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        has_started = False
+        has_started, bearer = False, _bearer(scope)
 
         async def counting(message: Message) -> None:
             nonlocal has_started
             if message["type"] == "http.response.start":
                 has_started = True
                 self._answered[message["status"]] += 1
+                if not bearer:
+                    protect(message)
             await send(message)
 
         try:
             _without_nul(scope)
-            if scope["path"] not in PUBLIC_PATHS:
-                scope["viewer"] = await self._viewer(scope)
-            await self._app(scope, _limited(scope, receive), counting)
+            answer = await self._admit(scope, bearer)
+            await answer(scope, _limited(scope, receive), counting)
         except ClientDisconnect:
             pass
         except HTTPException:
@@ -56,15 +64,34 @@ class Gate:
             known = error if isinstance(error, DyelineError) else DyelineError("the server failed; its log says where")
             await problem(known)(scope, receive, counting)
 
-    async def _viewer(self, scope: Scope) -> Viewer:
-        header = next((value for name, value in scope["headers"] if name == b"authorization"), b"")
-        scheme, _, secret = header.partition(b" ")
-        if scheme.lower() != b"bearer" or not (secret := secret.strip()):
-            raise UnauthenticatedError("a token is needed", hint="send the header Authorization: Bearer TOKEN")
+    async def _admit(self, scope: Scope, bearer: bytes) -> ASGIApp:
+        if is_for_ui(scope):
+            return await asyncio.to_thread(ui_response, scope)
+        if scope["path"] not in PUBLIC_PATHS and not scope["path"].startswith(PUBLIC_PREFIXES):
+            scope["viewer"] = await (self._holder(bearer) if bearer else self._signed_in(scope))
+        return self._app
+
+    async def _signed_in(self, scope: Scope) -> Viewer:
+        request = HTTPConnection(scope)
+        session = await asyncio.to_thread(self._browsers.session_of, request) if request.cookies else None
+        if session is None:
+            raise UnauthenticatedError(
+                "a token is needed", hint="sign in, or send the header Authorization: Bearer TOKEN"
+            )
+        scope["signed_in"] = session
+        return session.viewer
+
+    async def _holder(self, secret: bytes) -> Viewer:
         if hmac.compare_digest(secret, self._local_token):
             return ADMINISTRATOR
         text = secret.decode(errors="replace")
         return self._tokens.recent(text) or await asyncio.to_thread(self._tokens.authenticate, text)
+
+
+def _bearer(scope: Scope) -> bytes:
+    header: bytes = next((value for name, value in scope["headers"] if name == b"authorization"), b"")
+    scheme, _, secret = header.partition(b" ")
+    return secret.strip() if scheme.lower() == b"bearer" else b""
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:

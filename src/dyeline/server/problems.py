@@ -12,6 +12,8 @@ from dyeline.model.errors import BadInputError, DyelineError, MalformedError, To
 from dyeline.model.limits import MAX_BODY_BYTES, MAX_FILES_BYTES
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+# Anyone may try to sign in, so that body is kept small.
+_BODY_LIMITS = {"/api/v1/ingest": MAX_FILES_BYTES, "/api/v1/session": 16_384}
 
 
 def problem(error: DyelineError, status: int | None = None) -> Response:
@@ -30,7 +32,7 @@ def problem(error: DyelineError, status: int | None = None) -> Response:
 
 
 def body_limit(path: str) -> int:
-    return MAX_FILES_BYTES if path == "/api/v1/ingest" else MAX_BODY_BYTES
+    return _BODY_LIMITS.get(path, MAX_BODY_BYTES)
 
 
 def too_large(path: str) -> TooLargeError:

@@ -8,6 +8,7 @@ from functools import partial
 
 from dyeline.audit.auditor import Auditor
 from dyeline.audit.trail import record
+from dyeline.auth.sessions import Sessions
 from dyeline.auth.tokens import Tokens
 from dyeline.auth.users import Users
 from dyeline.consumption.search.files import BrokenError, read_marker
@@ -21,6 +22,7 @@ from dyeline.model.answers.catalog import SearchResults
 from dyeline.model.answers.operations import Status
 from dyeline.model.errors import BadInputError, UnavailableError
 from dyeline.model.viewer import Viewer
+from dyeline.server.browsers import Browsers
 from dyeline.server.follower import Follower
 from dyeline.server.imports import Imports
 from dyeline.server.indexer import Indexer
@@ -47,6 +49,8 @@ class Runtime:
         self.auditor = Auditor(self.store, self._folder.path, settings.database_digest)
         self.tokens = Tokens(self.store.records)
         self.users = Users(self.store.records)
+        self.sessions = Sessions(self.store.records, settings.session_hours)
+        self.browsers = Browsers(self.sessions, self.store.records, settings.public_url)
         self.index = GraphIndex(self.store.projections, self._folder.snapshot)
         self._search = SearchReader(self._folder.search)
         self._indexer = Indexer(self.store, self._folder) if alone else None

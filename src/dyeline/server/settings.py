@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8420, ge=0, le=65_535)
     workers: int = Field(1, ge=1, le=256)
+    public_url: str | None = None
+    session_hours: float = Field(12, gt=0, le=24 * 366)
 
     @property
     def database_digest(self) -> str | None:

@@ -15,11 +15,6 @@ from dyeline.server.routes.calls import Administrator, Call, Reader, answer, nee
 router = APIRouter(tags=["operations"])
 
 
-@router.get("/", include_in_schema=False)
-async def home() -> Response:
-    return PlainTextResponse("Dyeline is running. Its API is described at /openapi.json, which needs a token.\n")
-
-
 @router.get("/healthz", response_model=dict[str, str])
 async def alive() -> Response:
     return answer({"status": "alive"})
