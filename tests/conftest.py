@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,9 +7,23 @@ from hypothesis import HealthCheck, settings
 from tests.support.api import local_api
 from tests.support.needs import SHARED_DATA, need
 from tests.support.postgres import PostgresServer
+from tests.support.shortcuts import create_app_sharing_routes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+# By default the collector takes a seventh of the time, going through every module again and again.
+gc.set_threshold(50_000, 20, 100)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def routes_are_compiled_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dyeline.server.in_process.create_app", create_app_sharing_routes)
+        yield
 
 
 @pytest.fixture(autouse=True)
