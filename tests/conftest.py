@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.api import local_api
 from tests.support.needs import SHARED_DATA, need
 from tests.support.postgres import PostgresServer
-from tests.support.shortcuts import create_app_sharing_routes
+from tests.support.shortcuts import copy_tables, create_app_sharing_routes, make_tables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -47,6 +47,18 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def sqlite_tables(tmp_path_factory):
+    make_tables(folder := tmp_path_factory.mktemp("tables"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_tables(postgres, tmp_path_factory):
+    make_tables(tmp_path_factory.mktemp("tables"), url := postgres.new_database())
+    return url
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def new_db(request):
     """Makes values for --db: None for SQLite, or an empty database on a real PostgreSQL server."""
@@ -54,19 +66,22 @@ def new_db(request):
 
 
 @pytest.fixture
-def db(new_db):
+def db(new_db, request):
+    """Empty, unless it is for `api`: copying the tables is quicker than making them."""
+    if "api" in request.fixturenames and request.node.callspec.params["new_db"] == "postgres":
+        return new_db(like=request.getfixturevalue("postgres_tables"))
     return new_db()
 
 
 @pytest.fixture
-def api(tmp_path, db):
+def api(tmp_path, db, sqlite_tables):
     """An empty installation in this process, on each database in turn."""
-    with local_api(tmp_path / "data", db) as found:
+    with local_api(tmp_path / "data" if db else copy_tables(sqlite_tables, tmp_path / "data"), db) as found:
         yield found
 
 
 @pytest.fixture
-def sqlite_api(tmp_path):
+def sqlite_api(tmp_path, sqlite_tables):
     """For behaviour in which the database plays no part."""
-    with local_api(tmp_path / "data") as found:
+    with local_api(copy_tables(sqlite_tables, tmp_path / "data")) as found:
         yield found

@@ -13,7 +13,7 @@ import psycopg
 
 class PostgresServer:
     def __init__(self, *options):
-        self._options = options or ("fsync=off",)
+        self._options = options or ("fsync=off", "full_page_writes=off")
 
     @staticmethod
     def programs():
@@ -45,10 +45,12 @@ class PostgresServer:
     def url(self, database="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, like=None):
+        """`like` is the URL of a database to copy, to which nobody is connected."""
+        template = like.rpartition("/")[2] if like else "template1"
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def _run(self, program, *arguments):
