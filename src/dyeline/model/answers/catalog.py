@@ -212,7 +212,9 @@ class FacetCount(TypedDict):
     count: int
 
 
-class SearchResults(Page[Hit]):
+class SearchResults(TypedDict):
+    items: list[Hit]
+    next: str | None
     total: int
     matched: Literal["as typed", "typos", "any word"]
     facets: dict[str, list[FacetCount]]

@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from dyeline.model.answers.catalog import AssetCard, JobCard, Page
+from dyeline.model.answers.catalog import AssetCard, JobCard
 from dyeline.model.facts import Transformation
 
 EdgeKind = Literal["direct", "indirect"]
@@ -68,7 +68,9 @@ class Member(Node):
     owners: list[str]
 
 
-class MemberPage(Page[Member]):
+class MemberPage(TypedDict):
+    items: list[Member]
+    next: str | None
     total: int
 
 

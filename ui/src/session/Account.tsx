@@ -1,0 +1,5 @@
+import { useViewer } from "./session";
+
+export function Account() {
+  return <span className="clipped">{useViewer()?.name}</span>;
+}

@@ -1,0 +1,8 @@
+import { asset } from "@/asset/section";
+import { governance } from "@/governance/section";
+import { impact } from "@/impact/section";
+import { lineage } from "@/lineage/section";
+import { operations } from "@/operations/section";
+import { search } from "@/search/section";
+
+export const SECTIONS = [search, asset, lineage, impact, governance, operations];
