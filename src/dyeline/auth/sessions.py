@@ -5,17 +5,15 @@ Each stands on a token: it may do what the token may, and ends when the token do
 
 import hmac
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from dyeline.audit.trail import Act, record
-from dyeline.auth.tokens import digest_of, holders, keep_token
+from dyeline.auth.tokens import digest_of, holders, keep_token, kept_token, renew_token
 from dyeline.model.errors import ForbiddenError, UnauthenticatedError
 from dyeline.model.times import FOREVER, SECOND, format_time, now
 from dyeline.model.viewer import Scope, Viewer
 from dyeline.store.database import Database, Transaction
-
-LINK_MINUTES = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,22 +71,24 @@ class Sessions:
             if tx.run("DELETE FROM sessions WHERE digest = :digest", digest=digest_of(session.secret)):
                 record(tx, session.viewer, Act("session.end", session.viewer.name))
 
-    def link_for_self(self, maker: Viewer, minutes: int = LINK_MINUTES, within: Session | None = None) -> Link:
+    def link_for_self(self, maker: Viewer, minutes: int, within: Session | None = None) -> Link:
         """`within` is the session that asks, which must not be able to renew itself for ever."""
         if maker.token is None:
             return self.link_for(maker, None, maker.scopes, minutes)
-        expires_at, ends_by = now() + minutes * 60 * SECOND, within.expires_at if within else FOREVER
         with self._records.write() as tx:
-            return _link(tx, maker, maker.name, maker.token, min(expires_at, ends_by), ends_by)
+            return _link(tx, maker, maker.name, maker.token, minutes, within.expires_at if within else FOREVER)
 
-    def link_for(self, maker: Viewer, user: str | None, scopes: Iterable[Scope], minutes: int) -> Link:
-        """The link gets a token of its own, which lasts as long as its session can."""
+    def link_for(self, maker: Viewer, user: str | None, scopes: Collection[Scope], minutes: int) -> Link:
+        """For a user, or else the maker. Links for one person share a token, so their subscriptions last."""
         if not maker.has("admin"):
-            raise ForbiddenError("only an administrator may make a link for another user, or choose its scopes")
-        expires_at, name = now() + minutes * 60 * SECOND, user or maker.name
+            raise ForbiddenError("only an administrator may make a link for a user, or choose its scopes")
+        user = user or maker.user
+        name = "sign-in link" if user else maker.name
         with self._records.write() as tx:
-            token_id = keep_token(tx, maker, f"{name} by link", scopes, user, expires_at + self._length)
-            return _link(tx, maker, name, token_id, expires_at, FOREVER)
+            if token_id := kept_token(tx, name, scopes, user):
+                renew_token(tx, maker, token_id, scopes)
+            token_id = token_id or keep_token(tx, maker, name, scopes, user)
+            return _link(tx, maker, user or name, token_id, minutes, FOREVER)
 
     def _start(self, tx: Transaction, token_id: str, method: str, ends_by: int = FOREVER) -> Session:
         viewer = holders(tx, [token_id]).get(token_id)
@@ -108,8 +108,9 @@ class Sessions:
         return session
 
 
-def _link(tx: Transaction, maker: Viewer, name: str, token_id: str, expires_at: int, session_ends_by: int) -> Link:
+def _link(tx: Transaction, maker: Viewer, name: str, token_id: str, minutes: int, session_ends_by: int) -> Link:
     _forget_expired(tx)
+    expires_at = min(now() + minutes * 60 * SECOND, session_ends_by)
     link = Link(expires_at, secrets.token_urlsafe(24))
     tx.run(
         """INSERT INTO sign_in_links (digest, token_id, expires_at, session_ends_by)

@@ -13,7 +13,7 @@ from dyeline.audit.trail import Act, record
 from dyeline.auth.users import decode_user
 from dyeline.model.errors import BadInputError, NotFoundError, UnauthenticatedError
 from dyeline.model.names import normal_namespace
-from dyeline.model.times import FOREVER, format_bound, format_time, now
+from dyeline.model.times import DAY, FOREVER, format_bound, format_time, now
 from dyeline.model.viewer import DYELINE, Scope, Viewer
 from dyeline.store.database import Database, Row, Transaction
 
@@ -22,6 +22,10 @@ logger = structlog.get_logger()
 # How long another process may go on honouring a revoked token, or a user's former groups.
 _TRUST_SECONDS = 0.5
 _CONFIGURED = "DYELINE_ADMIN_TOKEN"
+# How long someone who has stopped signing in goes on getting the notices that they subscribed to.
+_KEPT_FOR = 90 * DAY
+# No secret hashes to this.
+_IS_KEPT = "digest = 'kept ' || id"
 _COLUMNS = "tokens.id, name, scopes, created_at, user_id, namespaces, expires_at, revoked_at"
 _WITH_USER = f"SELECT {_COLUMNS}, attributes FROM tokens LEFT JOIN users ON users.id = user_id"
 
@@ -61,12 +65,14 @@ class Tokens:
             raise BadInputError("expires_at is in the past", field="expires_at")
         secret = f"dyl_{secrets.token_urlsafe(32)}"
         with self._records.write() as tx:
-            _insert(tx, actor, token, secret)
+            _insert(tx, actor, token, digest_of(secret))
         return token, secret
 
     def create_first(self) -> str | None:
         """An administrator's secret, if there has never been an administrator's token."""
-        if any("admin" in token.scopes for token in self.all()):
+        with self._records.read() as tx:
+            held = map(_token, tx.rows(f"SELECT {_COLUMNS} FROM tokens WHERE NOT {_IS_KEPT}"))
+        if any("admin" in token.scopes for token in held):
             return None
         return self.create(DYELINE, "first administrator", ["admin"])[1]
 
@@ -75,10 +81,10 @@ class Tokens:
         with self._records.write() as tx:
             sql = "SELECT id FROM tokens WHERE name = :name AND revoked_at IS NULL AND digest <> :digest"
             for former in tx.values(sql, name=_CONFIGURED, digest=digest_of(secret)):
-                _revoke(tx, DYELINE, former)
+                revoke_token(tx, DYELINE, former)
             known = tx.row("SELECT revoked_at FROM tokens WHERE digest = :digest", digest=digest_of(secret))
             if known is None:
-                _insert(tx, DYELINE, Token(secrets.token_hex(6), _CONFIGURED, ("admin",), now()), secret)
+                _insert(tx, DYELINE, Token(secrets.token_hex(6), _CONFIGURED, ("admin",), now()), digest_of(secret))
         if known and known[0] is not None:
             logger.warning(f"{_CONFIGURED} was revoked, and stays so: set it to a new secret")
 
@@ -88,7 +94,7 @@ class Tokens:
 
     def revoke(self, actor: Viewer, token_id: str) -> None:
         with self._records.write() as tx:
-            _revoke(tx, actor, token_id)
+            revoke_token(tx, actor, token_id)
         self.forget_recent()
 
     def forget_recent(self) -> None:
@@ -122,13 +128,28 @@ def holders(tx: Transaction, token_ids: Iterable[str]) -> dict[str, Viewer]:
     return {row[0]: _viewer(row) for row in tx.rows(sql, ids=token_ids, now=now())}
 
 
-def keep_token(
-    tx: Transaction, actor: Viewer, name: str, scopes: Iterable[Scope], user: str | None, expires_at: int
-) -> str:
-    """The id of a new token for sessions to stand on. Nobody learns its secret."""
-    token = Token(secrets.token_hex(6), name, tuple(sorted(set(scopes))), now(), user, None, expires_at)
-    _insert(tx, actor, token, secrets.token_urlsafe(32))
+def keep_token(tx: Transaction, actor: Viewer, name: str, scopes: Iterable[Scope], user: str | None) -> str:
+    """The id of a new token that has no secret. Sessions and subscriptions stand on it, for one who holds none."""
+    token = Token(secrets.token_hex(6), name, tuple(sorted(set(scopes))), now(), user, None, now() + _KEPT_FOR)
+    _insert(tx, actor, token, f"kept {token.id}")
     return token.id
+
+
+def kept_token(tx: Transaction, name: str, scopes: Iterable[Scope], user: str | None) -> str | None:
+    """The id of one that `keep_token` made with the same arguments, unless it was revoked."""
+    sql = f"SELECT {_COLUMNS} FROM tokens WHERE {_IS_KEPT} AND name = :name AND revoked_at IS NULL"
+    named = map(_token, tx.rows(sql, name=name))
+    return next((token.id for token in named if (token.user, set(token.scopes)) == (user, set(scopes))), None)
+
+
+def renew_token(tx: Transaction, actor: Viewer, token_id: str, scopes: Iterable[Scope]) -> None:
+    """Starts a kept token's time afresh, with these scopes."""
+    (former,) = map(_token, tx.rows(f"SELECT {_COLUMNS} FROM tokens WHERE {_IS_KEPT} AND id = :id", id=token_id))
+    wanted = tuple(sorted(set(scopes)))
+    sql = "UPDATE tokens SET scopes = :scopes, expires_at = :expires_at WHERE id = :id"
+    tx.run(sql, scopes=json.dumps(wanted), expires_at=now() + _KEPT_FOR, id=token_id)
+    if wanted != former.scopes:
+        record(tx, actor, Act("token.change", former.name, {"id": token_id, "scopes": wanted, "user": former.user}))
 
 
 def _viewer(row: Row) -> Viewer:
@@ -150,7 +171,7 @@ def _token(row: Row) -> Token:
     return Token(id_, name, tuple(json.loads(scopes)), created_at, user, limit, expires_at, revoked_at)
 
 
-def _revoke(tx: Transaction, actor: Viewer, token_id: str) -> None:
+def revoke_token(tx: Transaction, actor: Viewer, token_id: str) -> None:
     name = tx.value("SELECT name FROM tokens WHERE id = :id", id=token_id)
     if name is None:
         raise NotFoundError(f"no token has the id {token_id!r}", hint="`dyeline token list` shows the ids")
@@ -158,12 +179,12 @@ def _revoke(tx: Transaction, actor: Viewer, token_id: str) -> None:
         record(tx, actor, Act("token.revoke", name, {"id": token_id}))
 
 
-def _insert(tx: Transaction, actor: Viewer, token: Token, secret: str) -> None:
+def _insert(tx: Transaction, actor: Viewer, token: Token, digest: str) -> None:
     tx.run(
         """INSERT INTO tokens (id, digest, name, scopes, created_at, user_id, namespaces, expires_at)
         VALUES (:id, :digest, :name, :scopes, :created_at, :user, :namespaces, :expires_at)""",
         id=token.id,
-        digest=digest_of(secret),
+        digest=digest,
         name=token.name,
         scopes=json.dumps(token.scopes),
         created_at=token.created_at,

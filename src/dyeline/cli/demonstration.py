@@ -12,7 +12,7 @@ from dyeline.client.connection import Connection
 from dyeline.demo import company
 from dyeline.model.errors import ConflictError, DyelineError, UnavailableError
 from dyeline.server.in_process import in_process
-from dyeline.server.serving import serve, take_folder
+from dyeline.server.serving import Welcome, serve, take_folder
 from dyeline.server.settings import Settings
 from dyeline.store.folder import DataFolder
 
@@ -32,7 +32,7 @@ def run_demo(settings: Settings) -> None:
     except BaseException:
         folder.release()
         raise
-    serve(settings, lambda url, token: say(*_welcome(folder.path, url, token, settings)), folder)
+    serve(settings, lambda welcome: say(*_welcome(folder.path, welcome, settings)), folder, always_link=True)
 
 
 def load_company(server: Connection) -> None:
@@ -71,7 +71,7 @@ def _wipe(path: Path) -> None:
             entry.unlink()
 
 
-def _welcome(path: Path, url: str, token: str | None, settings: Settings) -> list[str]:
+def _welcome(path: Path, welcome: Welcome, settings: Settings) -> list[str]:
     setup = [f"export DYELINE_DATA={shlex.quote(str(path))}"]
     scripts = sysconfig.get_path("scripts")
     if (ours := shutil.which("dyeline", path=scripts)) and ours != shutil.which("dyeline"):
@@ -80,8 +80,9 @@ def _welcome(path: Path, url: str, token: str | None, settings: Settings) -> lis
         setup.append("unset DYELINE_URL")
     width = max(map(len, company.TOUR))
     return [
-        f"Dyeline is serving an example shop at {url}",
-        f"The administrator's token: {token or 'the one that you set'}",
+        f"Dyeline is serving an example shop at {welcome.url}",
+        f"Open it in your browser, signed in: {welcome.link}",
+        f"The administrator's token: {welcome.token or 'the one that you set'}",
         "",
         "Try these in another terminal:",
         "",

@@ -23,6 +23,7 @@ from dyeline.server.routes import (
     impact,
     jobs,
     notifications,
+    oidc,
     operations,
     search,
     sessions,
@@ -34,7 +35,7 @@ from dyeline.server.runtime import Runtime
 
 _ROUTES = (
     *(events, files, sources, graph, impact, assets, tags, stewardship, bulk, search, jobs),
-    *(notifications, aliases, access, sessions, audit, operations),
+    *(notifications, aliases, access, sessions, oidc, audit, operations),
 )
 
 

@@ -50,8 +50,7 @@ class Browsers:
 
     def session_of(self, request: HTTPConnection) -> Session | None:
         """Raises if the request could change something, and another site could have made the browser send it."""
-        secret = self.cookie(request, "session")
-        session = self._sessions.find(secret) if secret else None
+        session = self._find(request)
         if session and request.scope["method"] not in _SAFE_METHODS:
             self.require_own_origin(request)
             if not hmac.compare_digest(request.headers.get("x-csrf-token", "").encode(), session.csrf.encode()):
@@ -76,6 +75,9 @@ class Browsers:
             )
 
     def remember(self, request: HTTPConnection, response: Response, session: Session) -> None:
+        """Ends the session whose cookie this one replaces, since nobody could sign out of it afterwards."""
+        if former := self._find(request):
+            self._sessions.end(former)
         self.set_cookie(request, response, "session", session.secret, (session.expires_at - now()) // SECOND + 1)
 
     def forget(self, request: HTTPConnection, response: Response, purpose: str = "session") -> None:
@@ -88,6 +90,10 @@ class Browsers:
         # Lax, since people arrive signed in from links in notices, and from their identity provider.
         name = self._cookie_name(request, purpose)
         response.set_cookie(name, value, seconds, secure=self._is_secure(request), httponly=True, samesite="lax")
+
+    def _find(self, request: HTTPConnection) -> Session | None:
+        secret = self.cookie(request, "session")
+        return self._sessions.find(secret) if secret else None
 
     def _cookie_name(self, request: HTTPConnection, purpose: str) -> str:
         # With the prefix, browsers let no neighbouring subdomain set the cookie.

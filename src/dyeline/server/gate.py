@@ -37,20 +37,20 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        has_started, bearer = False, _bearer(scope)
+        has_started = False
 
         async def counting(message: Message) -> None:
             nonlocal has_started
             if message["type"] == "http.response.start":
                 has_started = True
                 self._answered[message["status"]] += 1
-                if not bearer:
+                if "viewer" not in scope or "signed_in" in scope:  # all but the holders of tokens
                     protect(message)
             await send(message)
 
         try:
             _without_nul(scope)
-            answer = await self._admit(scope, bearer)
+            answer = await self._admit(scope)
             await answer(scope, _limited(scope, receive), counting)
         except ClientDisconnect:
             pass
@@ -64,10 +64,11 @@ class Gate:
             known = error if isinstance(error, DyelineError) else DyelineError("the server failed; its log says where")
             await problem(known)(scope, receive, counting)
 
-    async def _admit(self, scope: Scope, bearer: bytes) -> ASGIApp:
+    async def _admit(self, scope: Scope) -> ASGIApp:
         if is_for_ui(scope):
             return await asyncio.to_thread(ui_response, scope)
         if scope["path"] not in PUBLIC_PATHS and not scope["path"].startswith(PUBLIC_PREFIXES):
+            bearer = _bearer(scope)
             scope["viewer"] = await (self._holder(bearer) if bearer else self._signed_in(scope))
         return self._app
 

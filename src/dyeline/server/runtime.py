@@ -4,7 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from dyeline.audit.auditor import Auditor
 from dyeline.audit.trail import record
@@ -27,12 +28,16 @@ from dyeline.server.follower import Follower
 from dyeline.server.imports import Imports
 from dyeline.server.indexer import Indexer
 from dyeline.server.settings import Settings
+from dyeline.server.single_sign_on import configured_sign_on
 from dyeline.server.upkeep import open_configured_store, projecting, projector_of
 from dyeline.store.database import Transaction
 from dyeline.store.folder import DataFolder
 from dyeline.store.log import has_edits_after
 from dyeline.store.notices import post
 from dyeline.store.projections import Progress, read_progress
+
+if TYPE_CHECKING:
+    from dyeline.auth.oidc.flow import SingleSignOn
 
 _LONGEST_WAIT_SECONDS = 600
 # Search may be broken, which must hold up nothing else for long.
@@ -61,6 +66,10 @@ class Runtime:
         self.intake = Intake(self._appender, self.store)
         self.imports = Imports(self.store, self.wait_until_shown)
         self._head_at_start = self.store.log.head().position
+
+    @cached_property
+    def sign_on(self) -> "SingleSignOn | None":
+        return configured_sign_on(self.settings, self.store.records, self.sessions)
 
     def start(self) -> None:
         for follower in self._followers:

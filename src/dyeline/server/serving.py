@@ -6,24 +6,35 @@ import signal
 import socket
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
 import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
+from dyeline.auth.sessions import Sessions
 from dyeline.auth.tokens import Tokens
 from dyeline.model.errors import UnavailableError
 from dyeline.server.app import create_app
 from dyeline.server.follower import Follower
 from dyeline.server.logs import configure_logs
 from dyeline.server.runtime import Runtime
-from dyeline.server.settings import Settings
+from dyeline.server.settings import Settings, local_url
+from dyeline.server.single_sign_on import configured_sign_on
 from dyeline.server.tuning import tune_interpreter
 from dyeline.server.upkeep import open_configured_store, upkeep_in_children
 from dyeline.store.folder import DataFolder, Owner
 
 _WAIT_FOR_COMMAND_SECONDS = 60
+_FIRST_LINK_MINUTES = 24 * 60
+
+
+@dataclass(frozen=True, slots=True)
+class Welcome:
+    url: str
+    token: str | None  # the administrator's, on the first start
+    link: str | None  # signs a browser in as the administrator, once
 
 
 @dataclass(frozen=True)
@@ -60,37 +71,42 @@ def take_folder(folder: DataFolder) -> None:
 
 
 def serve(
-    settings: Settings, on_listening: Callable[[str, str | None], None], folder: DataFolder | None = None
+    settings: Settings,
+    on_listening: Callable[[Welcome], None],
+    folder: DataFolder | None = None,
+    *,
+    always_link: bool = False,
 ) -> None:
-    """`on_listening` gets the address and, on the first start, an administrator's token.
+    """`folder` is given by a caller that has taken it already.
 
-    `folder` is given by a caller that has taken it already.
+    An administrator's token is set in order to keep it out of logs, so it gets no link unless `always_link` asks.
     """
     configure_logs()
     if folder is None:
         take_folder(folder := DataFolder(settings.data))
     try:
         with _listen(settings.host, settings.port) as listener:
-            first_token = _prepare(settings)
-            url, nonce = _url_of(listener), secrets.token_hex(16)
+            url, nonce = local_url(*listener.getsockname()[:2]), secrets.token_hex(16)
+            welcome = _prepare(settings, url, always_link)
             worker = _Worker(settings, folder.local_token(nonce), os.getpid())
             folder.announce(Owner(url, os.getpid(), nonce, settings.database_digest))
-            on_listening(url, first_token)
+            on_listening(welcome)
             with upkeep_in_children(settings):
                 _run(worker, listener, settings.workers)
     finally:
         folder.release()
 
 
-def _prepare(settings: Settings) -> str | None:
-    store = open_configured_store(settings)
-    try:
-        if not settings.admin_token:
-            return Tokens(store.records).create_first()
-        Tokens(store.records).adopt(settings.admin_token)
-        return None
-    finally:
-        store.close()
+def _prepare(settings: Settings, url: str, always_link: bool) -> Welcome:
+    with closing(open_configured_store(settings)) as store:
+        tokens, sessions = Tokens(store.records), Sessions(store.records, settings.session_hours)
+        configured_sign_on(settings, store.records, sessions)  # so that a wrong setting stops the start
+        if settings.admin_token:
+            tokens.adopt(settings.admin_token)
+        first = None if settings.admin_token else tokens.create_first()
+        secret = first or (settings.admin_token if always_link else None)
+        link = sessions.link_for_self(tokens.authenticate(secret), _FIRST_LINK_MINUTES) if secret else None
+    return Welcome(url, first, link.at(settings.public_url or url) if link else None)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -102,12 +118,6 @@ def _listen(host: str, port: int) -> socket.socket:
         raise UnavailableError(f"cannot listen on {host}:{port}: {reason}", hint="choose another with --port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _url_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _run(worker: _Worker, listener: socket.socket, workers: int) -> None:

@@ -1,19 +1,45 @@
 """Every setting is a flag, a DYELINE_* variable and a key in dyeline.toml, in that order of precedence."""
 
+import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import platformdirs
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, InitSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from dyeline.model.digests import key_of
 from dyeline.model.errors import BadInputError
 from dyeline.model.names import normal_namespace
+from dyeline.model.viewer import Scope
 
 _FILE = "dyeline.toml"
 _MOST_DAYS = 36_500
+_ORIGIN = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?/?", re.IGNORECASE)
+
+
+def _origin(url: str | None) -> str | None:
+    if url and not _ORIGIN.fullmatch(url):
+        raise ValueError("write it like https://dyeline.example.org, with no path")
+    return url.rstrip("/").lower() if url else None
+
+
+def _by_group(value: object) -> object:
+    """Reads `group=a,b;other=c`, or a table of the file. A group's name may hold = and commas, as LDAP's do."""
+    if isinstance(value, str):
+        pairs = [entry.rpartition("=")[::2] for entry in value.split(";") if entry.strip()]
+    elif isinstance(value, dict):
+        pairs = list(value.items())
+    else:
+        return value
+    found: dict[str, list[object]] = {}
+    for group, given in pairs:
+        names = given if isinstance(given, list | tuple) else [name.strip() for name in str(given).split(",")]
+        if not (group.strip() and all(names)):
+            raise ValueError("write it like group=a,b;other=c")
+        found.setdefault(group.strip(), []).extend(names)
+    return found
 
 
 class Settings(BaseSettings):
@@ -33,8 +59,23 @@ class Settings(BaseSettings):
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8420, ge=0, le=65_535)
     workers: int = Field(1, ge=1, le=256)
-    public_url: str | None = None
-    session_hours: float = Field(12, gt=0, le=24 * 366)
+    public_url: Annotated[str | None, AfterValidator(_origin)] = None
+    session_hours: float = Field(12, gt=0, le=24 * 90)
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(None, repr=False)
+    oidc_name: str = Field("single sign-on", min_length=1)
+    oidc_request_scopes: str | None = None
+    oidc_user_claim: str = Field("email", min_length=1)
+    oidc_groups_claim: str = Field("groups", min_length=1)
+    oidc_region_claim: str | None = None
+    oidc_group_scopes: Annotated[dict[str, tuple[Scope, ...]], NoDecode, BeforeValidator(_by_group)] = {}
+    oidc_group_roles: Annotated[dict[str, tuple[str, ...]], NoDecode, BeforeValidator(_by_group)] = {}
+
+    @property
+    def own_url(self) -> str:
+        """Where `serve` would be reached."""
+        return self.public_url or local_url(self.host, self.port)
 
     @property
     def database_digest(self) -> str | None:
@@ -53,6 +94,11 @@ class Settings(BaseSettings):
         return init_settings, env_settings, InitSettingsSource(settings_cls, _from_file())
 
 
+def local_url(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 def load_settings(**flags: Any) -> Settings:
     """A flag that is None was not given."""
     try:
@@ -63,7 +109,8 @@ def load_settings(**flags: Any) -> Settings:
         if problem["type"] == "extra_forbidden":
             hint = f"the settings are {', '.join(Settings.model_fields)}"
             raise BadInputError(f"{_FILE} has an unknown key {name!r}", hint=hint) from None
-        raise BadInputError(f"the setting {name} is wrong: {problem['msg'].lower()}") from None
+        reason = problem["msg"].lower().removeprefix("value error, ")
+        raise BadInputError(f"the setting {name} is wrong: {reason}") from None
 
 
 def _from_file() -> dict[str, Any]:

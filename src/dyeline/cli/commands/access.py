@@ -1,4 +1,4 @@
-"""`dyeline token` and `dyeline user`."""
+"""`dyeline sign-in`, `dyeline token` and `dyeline user`."""
 
 from typing import Annotated, Any
 
@@ -17,6 +17,19 @@ app.add_typer(user, name="user")
 UserId = Annotated[str, typer.Argument(metavar="ID")]
 
 
+@app.command("sign-in")
+def sign_in(
+    context: typer.Context,
+    holder: Annotated[str | None, typer.Option("--user", help="Whom it signs in, if not you.")] = None,
+    scopes: Annotated[list[str] | None, typer.Option("--scope", help="May be repeated. With --user, read.")] = None,
+    minutes: Annotated[int, typer.Option(help="How long it may wait to be used.")] = 15,
+) -> None:
+    """Print a link that signs one browser in, once. --user and --scope are for administrators."""
+    session = session_of(context)
+    body = {"user": holder, "scopes": _each(scopes) if scopes else None, "minutes": minutes}
+    session.show(session.server.request("POST", "sign-in-links", json=body), lambda link: print(link["url"]))
+
+
 @token.command()
 def create(
     context: typer.Context,
@@ -30,7 +43,7 @@ def create(
     session = session_of(context)
     body = {
         "name": name,
-        "scopes": [scope.strip() for listed in scopes for scope in listed.split(",")],
+        "scopes": _each(scopes),
         "namespaces": namespaces or None,
         "user": holder,
         "expires_at": moment(expires, ahead=True),
@@ -41,13 +54,7 @@ def create(
 @token.command("list")
 def list_tokens(context: typer.Context) -> None:
     """All tokens, without their secrets."""
-    from dyeline.cli.output import table
-
-    session = session_of(context)
-    fields = ("id", "name", "scopes", "user", "namespaces", "expires_at", "revoked_at")
-    items = list(session.server.items("tokens"))
-    rows = ([item[field] for field in fields] for item in items)
-    session.show_all(items, lambda _: table(fields, rows, "No tokens"))
+    _show_list(context, "tokens", ("id", "name", "scopes", "user", "namespaces", "expires_at", "revoked_at"))
 
 
 @token.command()
@@ -72,11 +79,30 @@ def set_user(
     session.show(session.server.request("PUT", f"users/{segment(user_id)}", json=body), _print_user)
 
 
+@user.command("list")
+def list_users(context: typer.Context) -> None:
+    """All users, with their attributes."""
+    _show_list(context, "users", ("id", "roles", "groups", "region"))
+
+
 @user.command("show")
 def show_user(context: typer.Context, user_id: UserId) -> None:
     """A user's attributes."""
     session = session_of(context)
     session.show(session.server.get(f"users/{segment(user_id)}"), _print_user)
+
+
+def _each(scopes: list[str]) -> list[str]:
+    return [scope.strip() for listed in scopes for scope in listed.split(",")]
+
+
+def _show_list(context: typer.Context, route: str, fields: tuple[str, ...]) -> None:
+    from dyeline.cli.output import table
+
+    session = session_of(context)
+    items = list(session.server.items(route))
+    rows = ([item[field] for field in fields] for item in items)
+    session.show_all(items, lambda _: table(fields, rows, f"No {route}"))
 
 
 def _print_user(found: dict[str, Any]) -> None:

@@ -24,7 +24,8 @@ def demo(
     from dyeline.cli.demonstration import run_demo
 
     settings = session_of(context).settings(port=port)
-    run_demo(settings.model_copy(update={"data": folder or settings.data / "demo", "db": None}))
+    apart = dict.fromkeys(("db", "public_url", "oidc_issuer", "oidc_client_id"))  # from the real installation
+    run_demo(settings.model_copy(update={"data": folder or settings.data / "demo", **apart}))
 
 
 @app.command()
@@ -33,20 +34,33 @@ def serve(
     host: Annotated[str | None, typer.Option(help="127.0.0.1 unless given.")] = None,
     port: Port = None,
     workers: Annotated[int | None, typer.Option(help="How many processes answer requests; 1 unless given.")] = None,
+    public_url: Annotated[str | None, typer.Option(help="The address in people's browsers, behind a proxy.")] = None,
+    session_hours: Annotated[float | None, typer.Option(help="How long a sign-in lasts; 12 unless given.")] = None,
+    oidc_issuer: Annotated[str | None, typer.Option(help="The identity provider's URL, for single sign-on.")] = None,
+    oidc_client_id: Annotated[str | None, typer.Option(help="Dyeline's id at the provider.")] = None,
+    oidc_client_secret: Annotated[
+        str | None, typer.Option(help="Prefer DYELINE_OIDC_CLIENT_SECRET, which `ps` does not show.")
+    ] = None,
+    oidc_name: Annotated[str | None, typer.Option(help="What the sign-in page calls the provider.")] = None,
+    oidc_request_scopes: Annotated[str | None, typer.Option(help="The OAuth scopes to ask it for.")] = None,
+    oidc_user_claim: Annotated[str | None, typer.Option(help="Holds the user's id; email unless given.")] = None,
+    oidc_groups_claim: Annotated[str | None, typer.Option(help="groups unless given; or none.")] = None,
+    oidc_region_claim: Annotated[str | None, typer.Option(help="Holds the user's region.")] = None,
+    oidc_group_scopes: Annotated[str | None, typer.Option(help="Such as '*=read;platform=admin'.")] = None,
+    oidc_group_roles: Annotated[str | None, typer.Option(help="Such as 'finance=analyst,auditor'.")] = None,
 ) -> None:
-    """Serve the API."""
+    """Serve the API and the web interface."""
     from dyeline.cli.output import say
+    from dyeline.server.serving import Welcome
     from dyeline.server.serving import serve as run_server
 
-    settings = session_of(context).settings(host=host, port=port, workers=workers)
+    # Each flag is the setting of the same name.
+    settings = session_of(context).settings(**context.params)
 
-    def announce(url: str, first_token: str | None) -> None:
-        say(f"Dyeline is serving {settings.data} at {url}")
-        if first_token:
-            say(
-                f"The administrator's token, shown only this once: {first_token}",
-                f"Sign in: {url}/#token={first_token}",
-            )
+    def announce(welcome: Welcome) -> None:
+        say(f"Dyeline is serving {settings.data} at {welcome.url}")
+        if welcome.token:
+            say(f"The administrator's token, shown only this once: {welcome.token}", f"Sign in: {welcome.link}")
 
     run_server(settings, announce)
 

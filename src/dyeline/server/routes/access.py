@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import msgspec
 from fastapi import APIRouter, Path, Response
 from pydantic import Field
 
@@ -10,7 +9,7 @@ from dyeline.auth.tokens import Token
 from dyeline.auth.users import User
 from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.operations import NewToken, TokenCard, UserDetail
-from dyeline.model.paging import page_of
+from dyeline.model.paging import first_page, page_of
 from dyeline.model.times import format_bound, format_time
 from dyeline.model.viewer import Scope
 from dyeline.server.routes.calls import Administrator, Body, Label, Limit, Name, Offset, Text, answer, done, time_in
@@ -53,6 +52,12 @@ def revoke_token(call: Administrator, token_id: str) -> Response:
     return done()
 
 
+@router.get("/users", response_model=Page[UserDetail])
+def get_users(call: Administrator, limit: Limit = 100, cursor: str = "") -> Response:
+    found = (_detail(*each) for each in call.runtime.users.after(cursor, limit + 1))
+    return answer(first_page(found, limit, lambda last: last["id"]))
+
+
 @router.put("/users/{user_id:path}", response_model=UserDetail)
 def put_user(call: Administrator, user_id: UserId, attributes: UserAttributes) -> Response:
     call.runtime.users.put(call.viewer, user_id, User(attributes.roles, attributes.groups, attributes.region))
@@ -62,7 +67,11 @@ def put_user(call: Administrator, user_id: UserId, attributes: UserAttributes) -
 
 @router.get("/users/{user_id:path}", response_model=UserDetail)
 def get_user(call: Administrator, user_id: UserId) -> Response:
-    return answer({"id": user_id, **msgspec.structs.asdict(call.runtime.users.get(user_id))})
+    return answer(_detail(user_id, call.runtime.users.get(user_id)))
+
+
+def _detail(user_id: str, user: User) -> UserDetail:
+    return {"id": user_id, "roles": list(user.roles), "groups": list(user.groups), "region": user.region}
 
 
 def _card(token: Token) -> TokenCard:
