@@ -1,0 +1,117 @@
+import { useMutation } from "@tanstack/react-query";
+import { type FormEvent, useState } from "react";
+import { Link } from "react-router";
+
+import { cache } from "@/api/cache";
+import { http, rawBody, type Schema } from "@/api/client";
+import { Banner } from "@/kit/Badge";
+import { Button } from "@/kit/Button";
+import { Dialog } from "@/kit/Dialog";
+import { describe } from "@/kit/errors";
+import { capitalised, count, number, sentence } from "@/kit/format";
+import { Input, Values } from "@/kit/forms";
+import { Facts } from "@/kit/Page";
+
+import styles from "../operations.module.css";
+import { Remarks } from "../Remarks";
+import { zip } from "./zip";
+
+const LARGEST = 256 * 2 ** 20;
+
+async function upload({ files, values }: { files: File[]; values: Values }) {
+  if (files.reduce((size, file) => size + file.size, 0) > LARGEST)
+    throw new Error("an upload may have 256 MiB at most. Put the files in a ZIP archive");
+  const only = files.length === 1 ? files[0] : undefined;
+  const query = {
+    name: only?.name,
+    namespace: values.optional("namespace"),
+    database: values.optional("database"),
+    dialect: values.optional("dialect"),
+  };
+  return (await http.POST("/api/v1/ingest", { params: { query }, ...rawBody(only ?? (await zip(files))) })).data;
+}
+
+const worded = ({ file, line, reason }: Schema<"FileRemark">) =>
+  `${[file, line && `line ${line}`].filter(Boolean).join(", ")}${file ? ": " : ""}${sentence(reason)}`;
+
+function Report({ read }: { read: Schema<"FilesRead"> }) {
+  const counts = Object.entries(read.read).map(([what, total]) => [capitalised(what), number(total)] as const);
+  const formats = [...new Set(Object.values(read.formats))].join(", ");
+  return (
+    <>
+      {counts.length > 0 && <Banner tone="good" title={`Read ${count(Object.keys(read.formats).length, "file")}.`} />}
+      <Facts facts={{ Format: formats, ...Object.fromEntries(counts), Namespace: read.namespaces.join(", ") }} />
+      {read.problems.length > 0 && (
+        <Banner tone="bad" title="Left out">
+          <Remarks remarks={read.problems.map(worded)} />
+        </Banner>
+      )}
+      {read.notices.length > 0 && (
+        <Banner tone="accent" title="Worth knowing">
+          <Remarks remarks={read.notices.map(worded)} />
+        </Banner>
+      )}
+      {read.gaps.length > 0 && (
+        <Banner tone="warn">
+          Some SQL could not be traced in full: <Link to="/gaps">{count(read.gaps.length, "gap")}</Link>.
+        </Banner>
+      )}
+    </>
+  );
+}
+
+/** The page behind is refreshed only at the end, since a page with assets may no longer hold this dialog. */
+export function UploadFiles({ onClose }: { onClose: () => void }) {
+  const [files, setFiles] = useState<File[]>([]);
+  const send = useMutation({ mutationFn: upload, meta: { inline: true, readOnly: true } });
+  function close() {
+    onClose();
+    void cache.invalidateQueries();
+  }
+  function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    send.mutate({ files, values: new Values(event.currentTarget) });
+  }
+  return (
+    <Dialog title="Upload files" onClose={close}>
+      {send.data ? (
+        <div className="stack">
+          <Report read={send.data} />
+          <footer>
+            <Button variant="primary" autoFocus onClick={close}>
+              Done
+            </Button>
+          </footer>
+        </div>
+      ) : (
+        <form className="stack" onSubmit={submit}>
+          <Input
+            label="Files"
+            hint="For dbt, choose manifest.json and catalog.json together. A ZIP archive works too."
+            type="file"
+            multiple
+            required
+            onChange={(event) => setFiles([...(event.target.files ?? [])])}
+          />
+          <Input
+            label="Warehouse"
+            name="namespace"
+            placeholder="postgres://db:5432"
+            hint="Its namespace, as your pipelines spell it. Left empty, it is worked out from known tables."
+          />
+          <div className={styles.pair}>
+            <Input label="Database" name="database" hint="For short table names in SQL." />
+            <Input label="SQL dialect" name="dialect" hint="By default, the warehouse’s." />
+          </div>
+          {send.error && <Banner tone="bad">{describe(send.error)}</Banner>}
+          <footer>
+            <Button onClick={close}>Cancel</Button>
+            <Button type="submit" variant="primary" busy={send.isPending}>
+              Upload
+            </Button>
+          </footer>
+        </form>
+      )}
+    </Dialog>
+  );
+}
