@@ -17,8 +17,9 @@ JOBS = [item for item in company.ITEMS if isinstance(item, Job)]
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    with local_api(tmp_path_factory.mktemp("shop")) as api:
-        load_company(Connection(api.http))
+    folder = tmp_path_factory.mktemp("shop") / "a 100%25 #odd? name"
+    with local_api(folder) as api:
+        load_company(Connection(api.http), folder)
         yield api
 
 
@@ -30,12 +31,30 @@ def upstream(shop, name, **parameters):
     return sorted(node["name"] for node in shop.get("graph", name=name, direction="upstream", **parameters)["nodes"])
 
 
-def test_it_has_every_kind_of_asset_and_nothing_rejected(shop):
+def test_it_has_every_kind_of_asset_and_one_rejected_event(shop):
     kinds = {asset["kind"] for asset in Connection(shop.http).items("assets")}
     assert kinds == {"table", "view", "file", "stream", "dashboard", "ml_feature", "ml_model", "consumer"}
-    logged_queries = 2
-    events = len(company.events(datetime.now(UTC))) + logged_queries
-    assert shop.get("status") == {"events": events, "pending": 0, "rejected": 0}
+    logged_queries, scripts, scans = 2, 1, 1
+    events = len(company.events(datetime.now(UTC))) + logged_queries + scripts + scans
+    assert shop.get("status") == {"events": events, "pending": 0, "rejected": 1}
+    assert "eventTime" in shop.get("rejected")["items"][0]["reason"]
+
+
+def test_the_help_desk_is_a_real_database_with_sure_and_doubtful_findings(shop):
+    scan = shop.call("POST", "sources/helpdesk/scans")
+    assert (scan["state"], scan["datasets"], scan["differences"]) == ("complete", 3, [])
+    tags = {
+        column["name"]: column["tags"] for name in ("contacts", "tickets") for column in named(shop, name)["columns"]
+    }
+    assert (tags["email"], tags["phone"], tags["country"]) == (["pii.email"], ["pii.phone"], [])
+    assert "pii.embedded" in tags["body"]
+    assert shop.get("sources/helpdesk/scans/1")["doubtful"] == 4
+
+
+def test_it_has_tasks_in_every_state_and_one_gap(shop):
+    assert {task["state"] for task in shop.get("tasks")["items"]} == {"open", "done", "cancelled"}
+    assert [task["asset"]["name"] for task in shop.get("tasks", overdue=True)["items"]] == ["dw.raw.app_reviews"]
+    assert [gap["kind"] for gap in shop.get("gaps")["items"]] == ["unknown_schema"]
 
 
 def test_other_names_lead_to_one_asset(shop):

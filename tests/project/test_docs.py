@@ -30,7 +30,7 @@ def examples(page):
 def demo_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     with local_api(folder) as api:
-        load_company(Connection(api.http))
+        load_company(Connection(api.http), folder)
     return folder
 
 

@@ -4,12 +4,14 @@ import re
 import shlex
 import shutil
 import sysconfig
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
 from dyeline.cli.output import say
 from dyeline.client.connection import Connection
 from dyeline.demo import company
+from dyeline.demo.shapes import Request
 from dyeline.model.errors import ConflictError, DyelineError, UnavailableError
 from dyeline.server.in_process import in_process
 from dyeline.server.serving import Welcome, serve, take_folder
@@ -28,22 +30,37 @@ def run_demo(settings: Settings) -> None:
     try:
         _wipe(folder.path)
         with in_process(settings) as http:
-            load_company(Connection(http))
+            load_company(Connection(http), folder.path)
     except BaseException:
         folder.release()
         raise
     serve(settings, lambda welcome: say(*_welcome(folder.path, welcome, settings)), folder, always_link=True)
 
 
-def load_company(server: Connection) -> None:
-    """Through the public API, as any other client would. Returns once it all shows."""
-    result = server.request("POST", "lineage/batch", {"wait": True}, json=company.events(datetime.now(UTC)))
+def load_company(server: Connection, folder: Path) -> None:
+    """Through the public API, as any other client would. Its stores go in `folder`. Returns once it all shows."""
+    now = datetime.now(UTC)
+    result = server.request("POST", "lineage/batch", {"wait": True}, json=company.events(now))
     if failed := result["failed_events"]:
         raise DyelineError(f"an event of the demo was rejected: {failed[0]['reason']}", hint="please report it")
-    for request in company.requests():
-        path = re.sub(r"\{(.+?)\}", lambda name: server.get("assets/named", name=name[1])["id"], request.path)
-        body = {"content" if isinstance(request.body, str) else "json": request.body}
-        server.request(request.method, path, request.parameters, **body)
+    (stores := folder / "stores").mkdir()
+    for store in company.stores():
+        server.request("POST", "sources", json={"name": store.name, "url": store.write(stores)})
+    for request in company.requests(now):
+        _make(server, request)
+
+
+def _make(server: Connection, request: Request) -> None:
+    def with_ids(text: str) -> str:
+        return re.sub(r"\{(.+?)\}", lambda name: server.get("assets/named", name=name[1])["id"], text)
+
+    path, body = with_ids(request.path), request.body
+    if isinstance(body, Mapping) and "asset" in body:
+        body = {**body, "asset": with_ids(body["asset"])}
+    content = {"content" if isinstance(body, str) else "json": body}
+    made = server.request(request.method, path, request.parameters, **content)
+    for change in request.changes:
+        server.request("PATCH", f"{path}/{made['id']}", json=change)
 
 
 def _mark(path: Path) -> None:

@@ -1,15 +1,25 @@
-"""An online shop. To extend it, add items to a part or a part to ITEMS, and a command to TOUR."""
+"""An online shop. To extend it, add items to a part or a part to _PARTS, and a command to TOUR."""
 
 from datetime import datetime, timedelta
 
 from dyeline.demo.events import Event, declared_event, job_events, migration_event
-from dyeline.demo.parts import changes, consumers, incident, sources, stewardship, streams, warehouse
-from dyeline.demo.shapes import Declared, Item, Job, Migration, Request
+from dyeline.demo.parts import (
+    changes,
+    consumers,
+    helpdesk,
+    incident,
+    loose_ends,
+    sources,
+    stewardship,
+    streams,
+    warehouse,
+)
+from dyeline.demo.shapes import Declared, Item, Job, Migration, Request, Task
+from dyeline.demo.stores import Store
 
 # Each day the jobs run in this order.
-ITEMS: tuple[Item, ...] = tuple(
-    item for part in (sources, streams, warehouse, changes, incident, consumers, stewardship) for item in part.ITEMS
-)
+_PARTS = sources, streams, warehouse, changes, incident, consumers, helpdesk, stewardship, loose_ends
+ITEMS: tuple[Item, ...] = tuple(item for part in _PARTS for item in part.ITEMS)
 
 TOUR = {
     "lineage users --column email --downstream --depth 0": "where a personal column goes",
@@ -41,5 +51,10 @@ def events(now: datetime) -> list[Event]:
     return sorted(found, key=lambda event: event["eventTime"])
 
 
-def requests() -> list[Request]:
-    return [item for item in ITEMS if isinstance(item, Request)]
+def stores() -> list[Store]:
+    return [item for item in ITEMS if isinstance(item, Store)]
+
+
+def requests(now: datetime) -> list[Request]:
+    tasks = [item.request(now.date()) for item in ITEMS if isinstance(item, Task)]
+    return [item for item in ITEMS if isinstance(item, Request)] + tasks

@@ -1,8 +1,11 @@
 """The words in which the company is described."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from typing import Any
+
+from dyeline.demo.stores import Store
 
 HISTORY_DAYS = 30
 
@@ -102,9 +105,29 @@ class Request:
     """A call to the API, made once the events show."""
 
     method: str
-    path: str  # {name} stands for the id of that asset
-    body: Mapping[str, Any] | str | None = None  # JSON, or a file's text
+    path: str  # {name} stands for the id of that asset, here and in the body's `asset`
+    body: Mapping[str, Any] | Sequence[Any] | str | None = None  # JSON, or a file's text
     parameters: Mapping[str, str] = field(default_factory=dict)
+    changes: tuple[Mapping[str, Any], ...] = ()  # each is then patched into what the call made
 
 
-Item = Job | Declared | Migration | Request
+@dataclass(frozen=True, slots=True)
+class Task:
+    title: str
+    asset: str
+    assignee: str
+    column: str | None = None
+    due_in_days: int | None = None
+    description: str | None = None
+    comments: tuple[str, ...] = ()
+    state: str = "open"
+
+    def request(self, today: date) -> Request:
+        due = None if self.due_in_days is None else str(today + timedelta(days=self.due_in_days))
+        about = {"asset": f"{{{self.asset}}}", "column": self.column}
+        body = {"title": self.title, "assignee": self.assignee, "due": due, "description": self.description, **about}
+        closing = [{"state": self.state}] if self.state != "open" else []
+        return Request("POST", "tasks", body, changes=(*({"comment": text} for text in self.comments), *closing))
+
+
+Item = Job | Declared | Migration | Store | Request | Task
