@@ -61,16 +61,26 @@ def postgres_tables(postgres, tmp_path_factory):
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def new_db(request):
-    """Makes values for --db: None for SQLite, or an empty database on a real PostgreSQL server."""
-    return request.getfixturevalue("postgres").new_database if request.param == "postgres" else lambda: None
+    """Makes values for --db: None for SQLite, or a database on a real PostgreSQL server, empty unless `migrated`."""
+    server = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    made = []
+
+    def make(*, migrated=False):
+        if server is None:
+            return None
+        made.append(server.new_database(like=request.getfixturevalue("postgres_tables") if migrated else None))
+        return made[-1]
+
+    yield make
+    # Files that have not reached the disk yet are far quicker to delete.
+    for url in made:
+        server.drop_database(url)
 
 
 @pytest.fixture
 def db(new_db, request):
     """Empty, unless it is for `api`: copying the tables is quicker than making them."""
-    if "api" in request.fixturenames and request.node.callspec.params["new_db"] == "postgres":
-        return new_db(like=request.getfixturevalue("postgres_tables"))
-    return new_db()
+    return new_db(migrated="api" in request.fixturenames)
 
 
 @pytest.fixture

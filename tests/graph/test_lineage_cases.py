@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.api import local_api
 from tests.support.needs import SHARED_DATA
+from tests.support.shortcuts import copy_tables
 
 CASES = sorted(path.stem for path in SHARED_DATA.glob("lineage-cases/*.json")) or ["missing"]
 
@@ -17,10 +18,11 @@ def orders(events):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_case_holds_in_any_order_and_with_repeats(name, shared_data, new_db, tmp_path):
+def test_case_holds_in_any_order_and_with_repeats(name, shared_data, new_db, sqlite_tables, tmp_path):
     case = json.loads((shared_data / "lineage-cases" / f"{name}.json").read_text())
     for number, events in enumerate(orders(case["events"])):
-        with local_api(tmp_path / str(number), new_db()) as api:
+        folder, db = tmp_path / str(number), new_db(migrated=True)
+        with local_api(folder if db else copy_tables(sqlite_tables, folder), db) as api:
             api.send(*events)
             assert api.get("status") == {"events": len(case["events"]), "pending": 0, "rejected": 0}
             for expected in case["expect"]:

@@ -102,8 +102,10 @@ class Server:
 
 def eventually(condition, seconds=60):
     """The first true value. The deadline only stops a hang."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "gave up waiting"
+        # Asking a server fifty times a second would take the processor from what is awaited.
+        time.sleep(min(0.02 + waited / 20, 0.1))
     return value
