@@ -311,6 +311,7 @@ def test_mariadb_does_not_cover_what_it_may_be_hiding(source, mariadb):
     assert not [name for name in whole_server.datasets if name.startswith(("mysql.", "sys."))]
 
 
+@pytest.mark.slow
 @on("fakesnow")
 def test_snowflake(source):
     # The emulator keeps neither foreign keys nor the comments of columns.

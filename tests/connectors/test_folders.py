@@ -25,7 +25,7 @@ def lake(tmp_path):
     return tmp_path / "lake"
 
 
-@pytest.fixture(params=["local", "s3"])
+@pytest.fixture(params=["local", pytest.param("s3", marks=pytest.mark.slow)])
 def scanned(request, lake):
     def scan(options=""):
         if request.param == "local":
@@ -208,6 +208,7 @@ def test_a_folder_that_fails_midway_makes_the_listing_partial(lake, monkeypatch)
     assert not scan.covers("dropped")
 
 
+@pytest.mark.slow
 def test_an_absent_bucket_and_a_store_that_is_down(aws, monkeypatch):
     with pytest.raises(BadInputError, match="there is nothing at s3://absent"):
         Scan(f"s3://absent?endpoint={aws.endpoint}")

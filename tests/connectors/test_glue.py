@@ -41,6 +41,7 @@ def scanned(aws, options=""):
     return Scan(f"glue://{REGION}?endpoint={aws.endpoint}&{options}", "table/")
 
 
+@pytest.mark.slow
 def test_tables_and_their_files(aws, glue, tmp_path):
     bucket, lake = aws.new_bucket(), tmp_path / "lake"
     people = pa.Table.from_pylist([{"Email": "ann@example.org", "home": {"City": "Oslo"}, "day": "1"}])
@@ -76,6 +77,7 @@ def test_tables_and_their_files(aws, glue, tmp_path):
     assert scan.unreadable == {"shop/bare": "the catalog lists no columns for it"}
 
 
+@pytest.mark.slow
 def test_an_iceberg_table(aws, glue):
     endpoints = {"glue.endpoint": aws.endpoint, "s3.endpoint": aws.endpoint, "client.region": REGION}
     people_in(GlueCatalog("glue", warehouse=f"s3://{aws.new_bucket()}", **endpoints))
@@ -84,6 +86,7 @@ def test_an_iceberg_table(aws, glue):
     assert scan.sample("shop/people") == SAMPLE
 
 
+@pytest.mark.slow
 def test_views_name_their_tables_as_glue_does(aws, glue):
     sql = "SELECT email FROM people JOIN awsdatacatalog.hr.staff USING (id)"
     packed = base64.b64encode(json.dumps({"originalSql": sql, "schema": "shop"}).encode()).decode()
@@ -100,6 +103,7 @@ def test_views_name_their_tables_as_glue_does(aws, glue):
     assert scan["shop/garbled"].definition is None
 
 
+@pytest.mark.slow
 def test_every_page_is_read_and_a_failed_one_makes_the_listing_partial(aws, glue, monkeypatch):
     for database in ("a", "b", "c"):
         create(glue, database, t=stored(x="int"), u=stored(x="int"))

@@ -72,6 +72,7 @@ def test_a_catalog_in_sqlite(catalog, tmp_path):
     assert [*Scan(f"{url}?catalog=second").datasets] == ["hr.staff"]
 
 
+@pytest.mark.slow
 def test_a_catalog_in_postgres_with_files_on_s3(postgres, aws):
     database, bucket = postgres.new_database(), aws.new_bucket()
     with pytest.raises(UnavailableError, match="iceberg_tables"):

@@ -232,6 +232,7 @@ def test_a_manifest_that_cannot_be_read_in_full_is_bad_input(dyeline):
 
 
 @pytest.mark.parametrize("head", ["ci", "build", "parsed"])
+@pytest.mark.slow
 def test_real_builds_of_the_same_code_do_not_differ(dyeline, shop, head):
     result = dyeline("check", shop / "prod", shop / head, "--json")
     assert result.out == {"findings": [], "warnings": [], "passed": True}
@@ -239,6 +240,7 @@ def test_real_builds_of_the_same_code_do_not_differ(dyeline, shop, head):
 
 @pytest.mark.parametrize("base", ["prod", "build"])
 @pytest.mark.parametrize("head", ["slim", "slimmest"])
+@pytest.mark.slow
 def test_real_slim_ci_fails_the_models_that_the_gate_names(dyeline, shop, base, head):
     statuses = json.loads((shop / "outcomes.json").read_text())["pull request"]
     result = dyeline("check", shop / base, shop / head, "--json")

@@ -7,6 +7,8 @@ import pytest
 from tests.support.api import local_api
 from tests.support.dbt import DUCKDB, files_of, ingest, post_files
 
+pytestmark = pytest.mark.slow
+
 EPHEMERAL = {"paid_orders", "large_orders"}
 SNAPSHOTS = {"order_history", "customer_history"}
 
