@@ -30,10 +30,23 @@ export async function zip(files: File[]): Promise<Blob> {
       ...shorts(name.length, 0),
     ];
     const header = Uint8Array.from([...longs(0x04034b50), ...entry, ...name]);
-    directory.push(...longs(0x02014b50), ...shorts(VERSION), ...entry, ...shorts(0, 0, 0), ...longs(0, offset), ...name);
+    directory.push(
+      ...longs(0x02014b50),
+      ...shorts(VERSION),
+      ...entry,
+      ...shorts(0, 0, 0),
+      ...longs(0, offset),
+      ...name,
+    );
     parts.push(header, file);
     offset += header.length + file.size;
   }
-  const end = [...longs(0x06054b50), ...shorts(0, 0, files.length, files.length), ...longs(directory.length, offset), 0, 0];
+  const end = [
+    ...longs(0x06054b50),
+    ...shorts(0, 0, files.length, files.length),
+    ...longs(directory.length, offset),
+    0,
+    0,
+  ];
   return new Blob([...parts, Uint8Array.from(directory), Uint8Array.from(end)]);
 }
