@@ -148,6 +148,15 @@ def overwrite(folder, pattern, content):
         path.write_bytes(content(path.read_bytes()))
 
 
+def other_threads_are_asleep():
+    """Tantivy loads an index again just after it is opened, and a file that shrinks during that ends the process."""
+    try:
+        states = [path.read_text().rpartition(") ")[2][0] for path in Path("/proc/self/task").glob("*/stat")]
+    except OSError:
+        return False
+    return len(states) - states.count("S") <= 1
+
+
 DAMAGE = {
     "removed": shutil.rmtree,
     "emptied": lambda folder: overwrite(folder, "*.*", lambda _: b""),
@@ -163,6 +172,7 @@ def test_a_damaged_index_is_built_again(tmp_path, damage):
         with local_api(tmp_path) as api:
             api.send(described(f"{name}_table"))
             assert names(api, name) == [f"{name}_table"]
+            eventually(other_threads_are_asleep)
             damage(tmp_path / "search")
             assert names(api, "first") == ["first_table"]
         damage(tmp_path / "search")
@@ -194,3 +204,11 @@ def test_a_server_outlives_its_children_and_sees_other_processes_writes(tmp_path
             replica.send(run("publish", 1, ["clean"], ["report"]))
         assert server.api.names("raw", "downstream") == ["clean", "report"]
         eventually(lambda: names(server.api, "report") == ["report"])
+
+
+def test_a_facet_filter_finds_a_rare_value_and_leaves_the_results_alone(sqlite_api):
+    common = [described(f"t{number}", owner=f"team:{number // 2}") for number in range(42)]
+    sqlite_api.send(*common, described("rare", owner="Zoë Growth"))
+    assert "Zoë Growth" not in [it["value"] for it in sqlite_api.get("search")["facets"]["owner"]]
+    narrowed = sqlite_api.get("search", q='facet:"zoe g"')
+    assert (narrowed["total"], narrowed["facets"]["owner"]) == (43, [{"value": "Zoë Growth", "count": 1}])

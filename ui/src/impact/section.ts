@@ -1,3 +1,8 @@
-import type { Section } from "@/shell/section";
+import { Zap } from "lucide-react";
 
-export const impact: Section = { links: [], routes: [] };
+import { page, type Section } from "@/shell/section";
+
+export const impact: Section = {
+  links: [{ name: "Impact", to: "/impact", icon: Zap, scope: "read" }],
+  routes: [page("/impact", () => import("./ImpactPage"))],
+};

@@ -1,3 +1,8 @@
-import type { Section } from "@/shell/section";
+import { Search } from "lucide-react";
 
-export const search: Section = { links: [], routes: [] };
+import { page, type Section } from "@/shell/section";
+
+export const search: Section = {
+  links: [{ name: "Search", to: "/", icon: Search, scope: "read" }],
+  routes: [page("/", () => import("./SearchPage"))],
+};

@@ -21,8 +21,12 @@ def impact(
     retype_column: Annotated[str | None, typer.Option(metavar="COLUMN")] = None,
     drop_table: Annotated[bool, typer.Option("--drop-table")] = False,
     limit: Annotated[int | None, typer.Option(help="The most columns and assets to list; 10,000 unless given.")] = None,
+    notify: Annotated[
+        str | None, typer.Option(help="Tell the affected owners of the change, with this message.", metavar="MESSAGE")
+    ] = None,
 ) -> None:
     """Show what a change would break, and whose that is. Exit status 1 if anything would, or if that is not sure."""
+    from dyeline.cli.announcement_text import print_announcement
     from dyeline.cli.impact_text import print_impact
 
     columns = {"drop_column": drop_column, "rename_column": rename_column, "retype_column": retype_column}
@@ -30,8 +34,13 @@ def impact(
     if len(given) != 1:
         raise BadInputError("give one of --drop-column, --rename-column, --retype-column and --drop-table")
     session = session_of(context)
-    change = {"change": given[0], "column": columns.get(given[0])}
-    found = session.server.get("impact", name=name, namespace=namespace, limit=limit, **change)
+    change = {"name": name, "namespace": namespace, "change": given[0], "column": columns.get(given[0])}
+    asked = change | ({} if limit is None else {"limit": limit})
+    if notify is not None:
+        told = session.server.request("POST", "impact/notify", json=asked | {"message": notify})
+        session.show(told, print_announcement)
+        return
+    found = session.server.get("impact", **asked)
     session.show(found, print_impact)
     if any(found[part] for part in ("affected", "gaps", "truncated", "hidden")):
         raise typer.Exit(1)

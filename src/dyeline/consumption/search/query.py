@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from tantivy import Occur, Query
 
 from dyeline.consumption.search.documents import SCHEMA, audience_group, audience_key, key, starts_field
-from dyeline.consumption.search.words import LONGEST_START, compounds, joined, parts
+from dyeline.consumption.search.words import LONGEST_START, compounds, fold, joined, parts
 from dyeline.graph.index.roster import Audience
 from dyeline.model.names import normal_namespace
 
@@ -22,7 +22,10 @@ _ANY_OF = ("kind", "owner", "namespace", "platform", "state", "domain", "level")
 # The index knows terms only by id. `linked:ID,ID` stands for a `term:`, and `means:"WORD ID,ID"` lets a link stand
 # for a word; see `glossary.py`.
 _BY_ID = ("linked", "means")
-_FILTER = re.compile(rf"""(?<!\S)(-?)({"|".join(_ALL_OF + _ANY_OF + _BY_ID)}):(?:"([^"]*)"|(\S+))""", re.IGNORECASE)
+# It narrows the facets' values rather than the results, so that a rare one can be completed as it is typed.
+_FACET = "facet"
+_NAMES = (*_ALL_OF, *_ANY_OF, *_BY_ID, _FACET)
+_FILTER = re.compile(rf"""(?<!\S)(-?)({"|".join(_NAMES)}):(?:"([^"]*)"|(\S+))""", re.IGNORECASE)
 _MOST_WORDS = 24
 _MOST_FILTERS = 50 + _MOST_WORDS
 
@@ -49,6 +52,12 @@ class Asked:
 
     def states(self) -> set[str]:
         return {value.lower() for _, name, value in self.filters if name == "is"}
+
+    def facets_among(self, counts: list[tuple[str, int]]) -> list[tuple[str, int]]:
+        """Terms are counted by their ids, which nobody types, so they all stay."""
+        for text in (fold(value) for _, name, value in self.filters if name == _FACET):
+            counts = [it for it in counts if it[0].startswith("term:") or text in fold(it[0].partition(":")[2])]
+        return counts
 
     def matching(self, leniency: Leniency, hidden: list[Query], in_state: Mapping[str, list[int]]) -> Query:
         """`in_state` has the assets in each of `states()` that the index cannot know."""
@@ -97,7 +106,7 @@ class Asked:
 
     def _filters(self, in_state: Mapping[str, list[int]]) -> Iterator[tuple[Occur, Query]]:
         alternatives: dict[str, list[Query]] = {}
-        for excludes, name, value in (it for it in self.filters if it[1] != "means"):
+        for excludes, name, value in (it for it in self.filters if it[1] not in ("means", _FACET)):
             term = _filter(name, value, in_state)
             if excludes or name not in _ANY_OF:
                 yield Occur.MustNot if excludes else Occur.Must, term

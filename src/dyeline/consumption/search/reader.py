@@ -66,6 +66,7 @@ class SearchReader:
             self._open = None
             condemn(self._folder, marker)
             raise RebuildingError from error
+        counts = asked.facets_among(counts)
         return _results(catalog, numbers, counts, total, leniency if total else "as typed", skip + limit)
 
     def _searcher(self, marker: Marker) -> tantivy.Searcher:

@@ -53,6 +53,40 @@ class Impact(TypedDict):
     hidden: bool
 
 
+class Recipient(TypedDict):
+    owner: str
+    assets: int  # how many of theirs are affected
+    has_destination: bool  # without one, the notice only waits in their inbox
+    email: str | None
+    chat: str | None
+
+
+class Announcement(TypedDict):
+    posted: bool  # False for a dry run, and for a repeat
+    summary: str  # what the notice says
+    owners: list[Recipient]
+    unowned: list[AssetCard]
+    restricted: bool  # not all may see the changed asset, and those who may not are not told
+    truncated: bool
+    hidden: bool
+
+
+class ColumnPair(TypedDict):
+    from_column: str
+    to_column: str
+
+
+class AnonymisingApproval(TypedDict):
+    by: str
+    note: str
+    columns: list[ColumnPair]
+
+
+class Anonymising(TypedDict):
+    approvals: list[AnonymisingApproval]
+    carries_tags: bool  # some of the edge is not covered by an approval
+
+
 class Victim(TypedDict):
     name: str
     kind: str

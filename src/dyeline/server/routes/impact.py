@@ -6,17 +6,21 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from dyeline.consumption.anonymising import anonymising_of
 from dyeline.consumption.gate.sql_files import check_sql
+from dyeline.consumption.impact_export import impact_as_csv
+from dyeline.consumption.notifications.announcements import announce
 from dyeline.graph.impact.impact import impact_of
 from dyeline.graph.impact.root_cause import root_cause
+from dyeline.graph.queries.catalog import Catalog
 from dyeline.graph.queries.finding import Reference, find
 from dyeline.ingestion.naming import require_dialect
 from dyeline.ingestion.uploads import unpack
-from dyeline.model.answers.impact import ChangeKind, CheckReport, Impact, RootCause
+from dyeline.model.answers.impact import Announcement, Anonymising, ChangeKind, CheckReport, Impact, RootCause
 from dyeline.model.errors import BadInputError
 from dyeline.model.limits import MAX_GRAPH_NODES, SCRIPT_SECONDS, SQL_SECONDS
 from dyeline.model.times import now
-from dyeline.server.routes.calls import Call, Reader, Text, answer, needs, time_in
+from dyeline.server.routes.calls import Body, Call, Reader, Steward, Text, answer, needs, time_in
 from dyeline.server.routes.files import TAKES_FILES, Defaults
 from dyeline.sql.lineage.answering import answer_of
 from dyeline.sql.lineage.script import schemas_of, trace
@@ -33,9 +37,9 @@ class Script(BaseModel):
 
 
 class Subject(BaseModel):
-    id: str | None = None
-    namespace: str | None = None
-    name: str | None = Field(None, description="Any name that it has had, or an unambiguous ending of one")
+    id: Text | None = None
+    namespace: Text | None = None
+    name: Text | None = Field(None, description="Any name that it has had, or an unambiguous ending of one")
 
     def reference(self) -> Reference:
         return Reference(self.id, self.namespace, self.name, by_ending=True)
@@ -43,8 +47,19 @@ class Subject(BaseModel):
 
 class ImpactQuery(Subject):
     change: ChangeKind | None = Field(None, description="By default drop_column; without a column, drop_table")
-    column: str | None = None
+    column: Text | None = None
     limit: int = Field(MAX_GRAPH_NODES, ge=1, le=10 * MAX_GRAPH_NODES)
+
+    def assess(self, catalog: Catalog) -> Impact:
+        change = self.change or ("drop_column" if self.column else "drop_table")
+        if (change == "drop_table") == bool(self.column):
+            raise BadInputError(f"{change} takes {'no' if self.column else 'a'} column", field="column")
+        return impact_of(catalog, find(catalog, self.reference()), change, self.column or None, self.limit)
+
+
+class PlannedChange(ImpactQuery, Body):
+    message: Text = Field("", max_length=1000, description="When it is to happen, and what the owners should do")
+    dry_run: bool = Field(False, description="Only say who would be told")
 
 
 class CauseQuery(Subject):
@@ -70,11 +85,32 @@ def trace_sql(_: Annotated[Call, needs("read", "ingest")], script: Script) -> Re
 @router.get("/impact", response_model=Impact)
 def get_impact(call: Reader, query: Annotated[ImpactQuery, Query()]) -> Response:
     """What would break. The certain come first, and then the nearest."""
-    change = query.change or ("drop_column" if query.column else "drop_table")
-    if (change == "drop_table") == bool(query.column):
-        raise BadInputError(f"{change} takes {'no' if query.column else 'a'} column", field="column")
     with call.catalog() as catalog:
-        return answer(impact_of(catalog, find(catalog, query.reference()), change, query.column or None, query.limit))
+        return answer(query.assess(catalog))
+
+
+@router.get("/impact/export", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def export_impact(call: Reader, query: Annotated[ImpactQuery, Query()]) -> Response:
+    """The same as CSV, with rows for jobs, gaps and warnings."""
+    with call.catalog() as catalog:
+        content = impact_as_csv(query.assess(catalog))
+    headers = {"Content-Disposition": 'attachment; filename="impact.csv"'}
+    return Response(content, headers=headers, media_type="text/csv")
+
+
+@router.post("/impact/notify", response_model=Announcement)
+def notify_owners(call: Steward, plan: PlannedChange) -> Response:
+    """Tells the owners of what would break. The same words to the same owners are posted once a day."""
+    with call.catalog() as catalog:
+        asset, records = find(catalog, plan.reference()), call.runtime.store.records
+        return answer(announce(records, catalog, asset, plan.assess, plan.message, send=not plan.dry_run))
+
+
+@router.get("/edges/{from_id}/{to_id}/anonymising", response_model=Anonymising)
+def get_anonymising(call: Reader, from_id: str, to_id: str) -> Response:
+    """Who has approved the edge as anonymising, and whether tags cross it all the same."""
+    with call.catalog() as catalog:
+        return answer(anonymising_of(catalog, find(catalog, Reference(from_id)), find(catalog, Reference(to_id))))
 
 
 @router.post("/check", response_model=CheckReport, openapi_extra=TAKES_FILES)
