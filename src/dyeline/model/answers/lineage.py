@@ -4,8 +4,9 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from dyeline.model.answers.catalog import AssetCard, JobCard
+from dyeline.model.answers.catalog import AssetCard, JobCard, SchemaColumn, Signals
 from dyeline.model.facts import Transformation
+from dyeline.model.tags import Level
 
 EdgeKind = Literal["direct", "indirect"]
 
@@ -47,6 +48,33 @@ class Graph(TypedDict):
 
 class Neighbours(Graph):
     next: str | None
+
+
+class TaggedColumn(SchemaColumn):
+    tags: list[str]
+    inherited: list[str]
+
+
+class SubgraphNode(AssetCard, Signals):
+    description: str | None
+    owners: list[str]
+    tags: list[str]
+    inherited: list[str]
+    level: Level | None
+    columns: list[TaggedColumn]
+    upstream: int  # how many neighbours it has on that side, in the subgraph or not
+    downstream: int
+
+
+# Columns are in lower case, and None stands for the whole asset.
+TagFlow = TypedDict("TagFlow", {"from": str, "from_column": str | None, "to": str, "to_column": str | None})
+
+
+class Subgraph(TypedDict):
+    nodes: list[SubgraphNode]
+    edges: list[GraphEdge]
+    cycles: list[list[str]]
+    flows: list[TagFlow]
 
 
 class OwnerCount(TypedDict):

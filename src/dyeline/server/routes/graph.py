@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from dyeline.consumption.tables import as_csv, as_json_lines
+from dyeline.governance.catalog.subgraph import subgraph_of
 from dyeline.graph import edits
 from dyeline.graph.queries.catalog import Catalog
 from dyeline.graph.queries.edges import edge_detail
@@ -17,7 +18,7 @@ from dyeline.graph.traversal.closure import counts_of, members_of, stream_of
 from dyeline.graph.traversal.reach import Direction, Place, Reach
 from dyeline.graph.traversal.topology import Terrain, View
 from dyeline.graph.traversal.walks import graph_of, neighbours_of, paths
-from dyeline.model.answers.lineage import Closure, EdgeDetail, Graph, MemberPage, Neighbours
+from dyeline.model.answers.lineage import Closure, EdgeDetail, Graph, MemberPage, Neighbours, Subgraph
 from dyeline.model.errors import BadInputError
 from dyeline.model.limits import MAX_GRAPH_NODES, MAX_PAGE
 from dyeline.server.routes.calls import Body, Call, Name, Reader, Steward, Text, answer, done, time_in
@@ -27,6 +28,7 @@ router = APIRouter(prefix="/api/v1", tags=["graph"])
 Depth = Annotated[int, Field(ge=0, lt=2**31, description="0 for no limit")]
 
 _EXPORTED = ("id", "kind", "namespace", "name", "column", "depth", "state", "owners")
+_MOST_IDS = 200
 
 
 class Times(BaseModel):
@@ -97,6 +99,12 @@ class PathQuery(Origin):
     to_column: str | None = None
 
 
+class SubgraphQuery(BaseModel):
+    id: list[Text] = Field(min_length=1, max_length=_MOST_IDS)
+    as_of: str | None = Field(None, description="For the edges. Columns, tags and signals are those of today")
+    tag: Text | None = Field(None, description="Also say along which edges this tag, or one below it, flows")
+
+
 class Word(Body):
     from_column: Name | None = None
     to_column: Name | None = None
@@ -123,6 +131,14 @@ def get_neighbours(call: Reader, query: Annotated[NeighbourQuery, Query()]) -> R
     """One hop, page by page, in the order of the graph."""
     with _from(call, query) as start:
         return answer(neighbours_of(Reach(*start, query.direction, 1), query.cursor, query.limit))
+
+
+@router.get("/subgraph", response_model=Subgraph)
+def get_subgraph(call: Reader, query: Annotated[SubgraphQuery, Query()]) -> Response:
+    """These assets with their columns, tags and signals, and every edge among them."""
+    view = View(as_of=time_in(query.as_of, "as_of"))
+    with call.catalog() as catalog:
+        return answer(subgraph_of(call.runtime.index.terrain(catalog, view, of_columns=False), query.id, query.tag))
 
 
 @router.get("/closure", response_model=Closure)
