@@ -1,3 +1,8 @@
-import type { Section } from "@/shell/section";
+import { Workflow } from "lucide-react";
 
-export const lineage: Section = { links: [], routes: [] };
+import { page, type Section } from "@/shell/section";
+
+export const lineage: Section = {
+  links: [{ name: "Lineage", to: "/lineage", icon: Workflow, scope: "read" }],
+  routes: [page("/lineage", () => import("./Start")), page("/lineage/:id", () => import("./Explorer"))],
+};

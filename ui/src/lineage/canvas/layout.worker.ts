@@ -1,0 +1,4 @@
+import type { Outline } from "./geometry";
+import { layOut } from "./layout";
+
+onmessage = ({ data, ports: [reply] }: MessageEvent<Outline>) => reply?.postMessage(layOut(data));
