@@ -33,7 +33,7 @@ def test_each_kind_of_subscription_gets_its_notices(office, receiver):
     office.api.call("PUT", "owners/team:Sales", {"members": ["group:analysts"]})
     cases = {
         "one": (office.reader("one"), {"asset": "orders"}, ["orders", "orders changed"]),
-        "kind": (office.reader("kind"), {"asset": "orders", "kinds": ["schema", "ru"]}, ["orders changed"]),
+        "kind": (office.reader("kind"), {"asset": "orders", "kinds": ["schema", "check"]}, ["orders changed"]),
         "up": (
             office.reader("up"),
             {"asset": "report", "watch": "upstream", "kinds": ["run"]},

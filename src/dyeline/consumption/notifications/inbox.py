@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dyeline.consumption.notifications.interests import interests_of, is_of_kind
+from dyeline.consumption.notifications.kinds import refuse_unknown_kinds
 from dyeline.consumption.notifications.matching import Matcher
 from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.notifications import NoticeCard
@@ -26,6 +27,7 @@ def inbox(
     everything: bool,
 ) -> Page[NoticeCard]:
     """Newest first. `everything` gives all that the viewer may see, and not only what they have an interest in."""
+    refuse_unknown_kinds(kinds, "kind")
     with records.read() as tx:
         interests = interests_of(tx, viewer)
     found: list[NoticeCard] = []

@@ -47,7 +47,7 @@ def subscriber_of(viewer: Viewer) -> str:
 
 def interests_of(tx: Transaction, viewer: Viewer) -> list[Interest]:
     """What belongs in a viewer's inbox. It is seen with the token that asks, whichever made the subscription."""
-    addressed = Interest("", viewer, "addressed", _names(tx, viewer))
+    addressed = Interest("", viewer, "addressed", names_of(tx, viewer))
     sql = "SELECT watch, asset, kinds FROM subscriptions WHERE subscriber = :subscriber"
     subscribed = [
         replace(addressed, watch=watch, asset=asset, kinds=tuple(json.loads(kinds)))
@@ -64,7 +64,7 @@ def interests_served_by(tx: Transaction, destination: Destination, only: list[st
     for id_, token, watch, asset, kinds, after in rows:
         viewer = viewers.get(token) if token else ADMINISTRATOR
         if viewer and destination.audience.admits(viewer):
-            names = _names(tx, viewer)
+            names = names_of(tx, viewer)
             yield Interest(id_, viewer, watch, names, asset, tuple(json.loads(kinds)), destination.name, after)
     for owner in destination.audience.owners:
         if only is None or f"owner:{owner}" in only:
@@ -72,7 +72,7 @@ def interests_served_by(tx: Transaction, destination: Destination, only: list[st
             yield replace(told, destination=destination.name, after_notice=destination.after_notice)
 
 
-def _names(tx: Transaction, viewer: Viewer) -> frozenset[str]:
+def names_of(tx: Transaction, viewer: Viewer) -> frozenset[str]:
     """Their own, their groups', and those of the teams that any of these belongs to."""
     teams = _teams_by_member(directory_in(tx))
     found = level = {owner_key(name) for name in (viewer.name, *viewer.groups)}

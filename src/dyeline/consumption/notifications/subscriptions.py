@@ -7,6 +7,7 @@ from dyeline.audit.trail import Act, record
 from dyeline.auth.tokens import holders
 from dyeline.consumption.notifications.destinations import destination_named
 from dyeline.consumption.notifications.interests import subscriber_of
+from dyeline.consumption.notifications.kinds import refuse_unknown_kinds
 from dyeline.consumption.notifications.matching import Matcher
 from dyeline.model.answers.notifications import SubscriptionCard, Watch
 from dyeline.model.digests import key_of
@@ -37,6 +38,7 @@ class Subscriptions:
         self, watch: Watch, asset_id: str | None, kinds: Sequence[str], destination: str | None
     ) -> SubscriptionCard:
         """The same again replaces the kinds, and the token on whose behalf notices are sent."""
+        refuse_unknown_kinds(kinds, "kinds")
         if watch == "operations" and not self._viewer.has("admin"):
             raise ForbiddenError("operational notices are for administrators")
         if (watch in ("asset", "upstream")) != (asset_id is not None):

@@ -18,6 +18,12 @@ class NoticeCard(TypedDict):
     asset: AssetCard | None
 
 
+class NoticeKind(TypedDict):
+    kind: str
+    title: str
+    operational: bool  # of no asset, and for administrators
+
+
 class SubscriptionCard(TypedDict):
     id: str
     subscriber: str

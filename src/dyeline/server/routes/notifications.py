@@ -8,6 +8,7 @@ from pydantic import Field, StringConstraints
 from dyeline.consumption.notifications import deliveries, destinations
 from dyeline.consumption.notifications.channels import Address
 from dyeline.consumption.notifications.inbox import inbox
+from dyeline.consumption.notifications.kinds import list_kinds
 from dyeline.consumption.notifications.matching import Matcher
 from dyeline.consumption.notifications.subscriptions import Subscriptions
 from dyeline.consumption.notifications.watcher import watch
@@ -17,6 +18,7 @@ from dyeline.model.answers.notifications import (
     DeliveryState,
     DestinationCard,
     NoticeCard,
+    NoticeKind,
     Retried,
     SavedDestination,
     SubscriptionCard,
@@ -62,6 +64,11 @@ def get_inbox(
         pass
     records = call.runtime.store.records
     return answer(inbox(records, _matcher(call), call.viewer, kinds or (), cursor, limit, everything=everything))
+
+
+@router.get("/notice-kinds", response_model=Page[NoticeKind])
+def get_notice_kinds(_: Reader, limit: Limit = 100, cursor: Offset = None) -> Response:
+    return answer(page_of(list_kinds(), cursor, limit))
 
 
 @router.post("/subscriptions", response_model=SubscriptionCard, status_code=201)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
+from dyeline.consumption.notifications.assignments import assigned_to
 from dyeline.governance.catalog.stewardship.tasks import Tasks, Wanted, due_time
 from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.stewardship import TaskCard, TaskDetail, TaskState
@@ -49,12 +50,16 @@ def get_tasks(
     assignee: Annotated[str | None, Query(description="Includes the tasks of their teams")] = None,
     asset: Annotated[str | None, Query(description="Its id")] = None,
     overdue: bool = False,
+    mine: Annotated[bool, Query(description="Those of the caller, their groups and their teams")] = False,
     limit: Limit = 100,
     cursor: str | None = None,
 ) -> Response:
     """Newest first."""
+    wanted = Wanted(state, assignee, asset, overdue)
     with _tasks(call) as tasks:
-        return answer(tasks.page(Wanted(state, assignee, asset, overdue), cursor, limit))
+        if mine:
+            return answer(assigned_to(call.runtime.store.records, call.viewer, tasks, wanted, cursor, limit))
+        return answer(tasks.page(wanted, cursor, limit))
 
 
 @router.post("", response_model=TaskDetail, status_code=201)
