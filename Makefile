@@ -88,4 +88,4 @@ $(UI_PACKAGES): ui/package.json ui/package-lock.json | .venv/.node
 	$(NPM) ci --include=dev --ignore-scripts --no-audit --no-fund
 
 $(UI_PAGE): $(UI_SOURCES) $(UI_PACKAGES)
-	NODE_ENV=production $(NPM) run build -- --emptyOutDir
+	NODE_ENV=production $(NPM) run build

@@ -66,7 +66,9 @@ def check_the_interface_is_served(server):
 
 
 @pytest.mark.slow
-def test_a_wheel_a_git_url_and_an_editable_install_each_show_lineage_and_serve_the_interface(source, tmp_path):
+def test_a_wheel_a_git_url_and_an_editable_install_show_lineage_and_serve_the_interface(source, tmp_path, monkeypatch):
+    # Or each process would compile all the libraries again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     scripts = tmp_path / "venv" / "bin"
     # This makes the wheel from the sdist, with the Node of the machine or else of this environment.
     with_node = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
