@@ -19,7 +19,7 @@ UNRECORDED = {
 }
 
 
-def changes(api, folder):
+def changes(api, folder, secret):
     """Yields each route with the values for its path, its body and the action to be recorded, and gets its answer."""
     copy = dataset("b", schema=schema("id"), columnLineage=column_lineage(id="a.id"))
     api.send(run("load", 1, [dataset("a", schema=schema("id"))], [copy]))
@@ -27,6 +27,10 @@ def changes(api, folder):
 
     token = yield "POST /tokens", (), {"name": "x", "scopes": ["read"]}, "token.create"
     yield "DELETE /tokens/{token_id}", [token["id"]], None, "token.revoke"
+    yield "POST /sign-in-links", (), {}, "session.link"
+    session = yield "POST /session", (), {"token": secret}, "session.start"
+    api.http.headers["X-CSRF-Token"] = session["csrf"]
+    yield "DELETE /session", (), None, "session.end"
     yield "PUT /users/{user_id}", ["bob"], {}, "user.set"
     api.raw("POST", "lineage/batch", [{"broken": 1}, {"broken": 2}])
     first, second = (item["id"] for item in api.get("rejected")["items"])
@@ -87,7 +91,7 @@ def test_every_route_that_changes_something_leaves_a_record(sqlite_api, tmp_path
     monkeypatch.setenv("no_proxy", "*")
     token = sqlite_api.call("POST", "tokens", {"name": "laptop", "scopes": ["admin"], "user": "ada"})
     ada, walked, answer = Api(sqlite_api.http, token["token"]), set(), None
-    steps = changes(sqlite_api, tmp_path)
+    steps = changes(sqlite_api, tmp_path, token["token"])
     with suppress(StopIteration):
         while True:
             route, values, body, action = steps.send(answer)

@@ -31,7 +31,7 @@ def test_every_route_needs_its_scope(sqlite_api, tmp_path):
     with closing(Runtime(Settings(data=tmp_path / "other"), alone=True)) as runtime:
         contexts = list(iter_route_contexts(create_app(runtime, "unused").routes))
     assert {f"{method} {route.path_format}" for route in contexts for method in route.methods or ["ANY"]} == {
-        *PUBLIC,
+        *PUBLIC - {"GET /"},  # the gate itself serves the pages
         *SCOPES,
     }
 
@@ -43,8 +43,12 @@ def test_every_route_needs_its_scope(sqlite_api, tmp_path):
         method, path = re.sub(r"\{.*?\}", "1", route).split()
         return sqlite_api.http.request(method, path, headers=headers).status_code
 
-    assert {"GET /", "GET /healthz", "GET /readyz"} == PUBLIC
-    assert {status(route, {}) for route in PUBLIC} == {200}
+    assert {route: status(route, {}) for route in PUBLIC} == {
+        **dict.fromkeys(("GET /", "GET /healthz", "GET /readyz", "GET /api/v1/session"), 200),
+        **dict.fromkeys(("GET /api/v1/session/oidc", "GET /api/v1/session/oidc/callback"), 303),
+        "POST /api/v1/session": 422,
+        "DELETE /api/v1/session": 204,
+    }
     for route, scopes in SCOPES.items():
         assert {status(route, headers) for headers in strangers} == {401}, route
         answers = {scope: status(route, headers) for scope, headers in callers.items()}

@@ -11,6 +11,7 @@ from dyeline import Client
 from dyeline.cli.main import main
 from dyeline.demo.company import TOUR
 from tests.support.api import Server, eventually
+from tests.support.cookies import Browser
 from tests.support.events import day
 
 
@@ -29,7 +30,8 @@ def test_all_that_it_prints_works(tmp_path, monkeypatch, capsys):
     with demo(tmp_path / "my demo", "--admin-token", "") as server:
         printed = server.output.read_text()
         token = re.search(r"dyl_\S+", printed)[0]
-        assert server.url in printed
+        link = re.search(rf"{server.url}/sign-in#link=\S+", printed)[0]
+        assert Browser(server.api).follow(link).viewer["scopes"] == ["admin"]
         monkeypatch.setenv(*shlex.split(re.search(r"export (DYELINE_DATA=.*)", printed)[1])[0].split("=", 1))
         commands = re.findall(r"^  dyeline (.*)", printed, re.MULTILINE)
         assert len(commands) == len(TOUR)

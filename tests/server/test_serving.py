@@ -21,6 +21,7 @@ from dyeline.client.connection import Connection
 from dyeline.store.folder import DataFolder
 from dyeline.store.store import open_store
 from tests.support.api import ADMIN_TOKEN, Api, Server, eventually, local_api
+from tests.support.cookies import Browser
 from tests.support.events import DB, column_lineage, dataset, day, field, renamed, run, symlink
 from tests.support.postgres import PostgresServer
 
@@ -109,6 +110,8 @@ def test_the_first_start_prints_a_token_and_a_stop_frees_the_folder(tmp_path, ca
     first = Server(tmp_path / "data", None, "--admin-token", "")
     with first:
         (token,) = set(re.findall(r"dyl_[\w-]+", first.output.read_text()))
+        link = re.search(rf"Sign in: ({first.url}/sign-in#link=\S+)", first.output.read_text())[1]
+        assert Browser(first.api).follow(link).viewer["name"] == "first administrator"
         Api(first.api.http, token).send(run("load", 1))
         assert "dyeline_events_total 1.0" in first.api.http.get("/metrics", headers=Api(None, token).headers).text
     assert (first.process.returncode, DataFolder(first.folder).owner()) == (0, None)

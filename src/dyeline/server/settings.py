@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Annotated, Any
 
 import platformdirs
@@ -29,7 +31,7 @@ def _by_group(value: object) -> object:
     """Reads `group=a,b;other=c`, or a table of the file. A group's name may hold = and commas, as LDAP's do."""
     if isinstance(value, str):
         pairs = [entry.rpartition("=")[::2] for entry in value.split(";") if entry.strip()]
-    elif isinstance(value, dict):
+    elif isinstance(value, Mapping):
         pairs = list(value.items())
     else:
         return value
@@ -126,4 +128,5 @@ def _from_file() -> dict[str, Any]:
         raise BadInputError(f"cannot read {path}: {error}") from None
     if isinstance(values.get("data"), str):
         values["data"] = path.parent / Path(values["data"]).expanduser()
-    return values
+    # A plain dict would be merged into the table that outranks it, which could admit a group that was left out.
+    return {key: MappingProxyType(value) if isinstance(value, dict) else value for key, value in values.items()}

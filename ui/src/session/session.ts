@@ -1,27 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 
 import { SESSION_KEY } from "@/api/cache";
-import { setCsrfToken } from "@/api/client";
+import { http, type Schema, setCsrfToken } from "@/api/client";
 
-export type Scope = "read" | "ingest" | "decide" | "steward" | "privacy" | "admin";
+export type Session = Schema<"SessionState">;
+export type Scope = Schema<"ViewerCard">["scopes"][number];
 
-export interface Session {
-  viewer: { name: string; user: string | null; scopes: Scope[]; groups: string[] } | null;
-  csrf: string | null;
-  oidc: string | null;
+export async function readSession(): Promise<Session> {
+  const { data } = await http.GET("/api/v1/session");
+  if (!data) throw new Error("the server did not say who is signed in");
+  setCsrfToken(data.csrf);
+  return data;
 }
 
-export function useSession() {
-  return useQuery({
-    queryKey: SESSION_KEY,
-    staleTime: 60_000,
-    async queryFn() {
-      const session = (await (await fetch("/api/v1/session")).json()) as Session;
-      setCsrfToken(session.csrf);
-      return session;
-    },
-  });
-}
+/** Asked again whenever the tab comes to the front, since another may have signed in or out. */
+export const useSession = () =>
+  useQuery({ queryKey: SESSION_KEY, queryFn: readSession, staleTime: 60_000, refetchOnWindowFocus: "always" });
 
 export const useViewer = () => useSession().data?.viewer;
 

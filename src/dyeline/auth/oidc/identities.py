@@ -45,7 +45,7 @@ def _update(tx: Transaction, rules: Rules, claims: Mapping[str, Any], account: d
     if token_id:
         revoke_token(tx, _PROVIDER, token_id)
     raise ForbiddenError(
-        f"{user_id} is in no group that may use Dyeline", hint="ask an administrator to add you to one"
+        f"the user {user_id} is in no group that may use Dyeline", hint="ask an administrator to add you to one"
     )
 
 
@@ -55,7 +55,7 @@ def _own_token(tx: Transaction, account: dict[str, str]) -> str | None:
     for user_id, issuer, subject, token_id in tx.rows(_BOUND, **account):
         if (issuer, subject) != (account["issuer"], account["subject"]):
             raise ForbiddenError(
-                f"{user_id} belongs to another account at the identity provider",
+                f"the user {user_id} belongs to another account at the identity provider",
                 hint=f"if it is now yours, ask an administrator to revoke the token {token_id}",
             )
         if user_id == account["user"]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 from authlib.oauth2.auth import ClientAuth
+from authlib.oauth2.claims import ClaimsOption
 from authlib.oauth2.rfc6749.parameters import prepare_grant_uri, prepare_token_request
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from authlib.oidc.core import CodeIDToken
@@ -130,10 +131,14 @@ class Provider:
 
     def _verified(self, grant: _Grant, keys: Any, issuer: str, nonce: str) -> Claims:
         registry = JWSRegistry(algorithms=_ALGORITHMS, strict_check_header=False)
+        required: dict[str, ClaimsOption] = {
+            "iss": {"values": [issuer]},
+            "sub": {"essential": True, "allow_blank": False},
+        }
         expected = {"nonce": nonce, "client_id": self._us.client_id, "access_token": grant.access_token}
         try:
             token = jwt.decode(grant.id_token, KeySet.import_key_set(keys), registry=registry)
-            claims = CodeIDToken(token.claims, token.header, {"iss": {"values": [issuer]}}, expected)
+            claims = CodeIDToken(token.claims, token.header, required, expected)
             claims.validate(leeway=_CLOCK_SKEW_SECONDS)
         except (JoseError, KeyError, TypeError, ValueError) as error:
             reason = str(error).strip(": ") if isinstance(error, JoseError) else "it or its keys are malformed"
