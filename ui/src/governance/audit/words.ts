@@ -1,0 +1,114 @@
+/** A record of the audit trail in words. What is not known here is shown as it was recorded. */
+
+import type { Schema } from "@/api/client";
+import { assetPath } from "@/kit/assets";
+import { capitalised } from "@/kit/format";
+
+import { taskPath } from "../parts/paths";
+
+export type AuditRecord = Schema<"AuditRecord">;
+
+const NOUNS: Record<string, string> = {
+  alias: "an alias",
+  asset: "an asset",
+  catalog: "the catalog",
+  destination: "a destination",
+  domain: "a domain",
+  edge: "an edge",
+  files: "files",
+  owner: "a team or person",
+  rejected: "a rejected event",
+  session: "a session",
+  source: "a source",
+  subscription: "a subscription",
+  tag: "a tag",
+  task: "a task",
+  term: "a term",
+  token: "a token",
+  user: "a user",
+};
+
+const VERBS: Record<string, string> = {
+  add: "Added",
+  anonymise: "Approved as anonymising",
+  approve: "Approved the removals of",
+  certify: "Certified",
+  change: "Changed",
+  comment: "Commented on",
+  create: "Created",
+  declare_inputs: "Declared the inputs of",
+  define: "Defined",
+  delete: "Deleted",
+  deprecate: "Deprecated",
+  discard: "Discarded",
+  dispute: "Disputed",
+  edit: "Edited",
+  end: "Ended",
+  import: "Imported changes to",
+  ingest: "Uploaded",
+  link: "Linked",
+  rebuild: "Rebuilt",
+  register: "Registered",
+  remove: "Removed",
+  replay: "Replayed",
+  restrict: "Restricted",
+  retry: "Retried",
+  revoke: "Revoked",
+  scan: "Scanned",
+  set: "Set",
+  test: "Tested",
+  unanonymise: "Withdrew the approval of",
+  uncertify: "Withdrew the certification of",
+  undeprecate: "Withdrew the deprecation of",
+  undo: "Undid",
+  unlink: "Unlinked",
+  unrestrict: "Lifted the restriction of",
+};
+
+const PHRASES: Record<string, string> = {
+  "session.start": "Signed in",
+  "session.end": "Signed out",
+  "session.link": "Made a sign-in link",
+};
+
+export const ACTION_KINDS = Object.keys(NOUNS);
+
+export function actionInWords(action: string): string {
+  const [noun = "", verb = ""] = action.split(".");
+  return PHRASES[action] ?? (VERBS[verb] && NOUNS[noun] ? `${VERBS[verb]} ${NOUNS[noun]}` : action);
+}
+
+const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
+function inWords(value: unknown): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "string" && TIME.test(value) && Date.parse(value)) return `${timeInUtc(value)} UTC`;
+  if (typeof value === "string" || typeof value === "number") return String(value);
+  if (Array.isArray(value)) return value.map(inWords).filter(Boolean).join(", ");
+  const parts = pairsOf(value ?? {}).flatMap(([name, text]) => (text ? [`${name}: ${text}`] : []));
+  return parts.length > 0 ? `(${parts.join("; ")})` : "";
+}
+
+const pairsOf = (values: object) => Object.entries(values).map(([name, value]) => [name, inWords(value)] as const);
+
+/** Every field of the detail, by its name in words. An empty one may have been cleared, so it is kept. */
+export const detailInWords = ({ detail }: Pick<AuditRecord, "detail">) =>
+  pairsOf(detail).map(([name, text]) => [capitalised(name.replaceAll("_", " ")), text || "none"] as const);
+
+const IDS = ["Id", "Task", "Token"];
+
+export function summary(record: Pick<AuditRecord, "action" | "detail">): string {
+  const emptyIsNews = /\.(change|edit)$/.test(record.action);
+  return detailInWords(record)
+    .filter(([name, text]) => !IDS.includes(name) && (emptyIsNews || text !== "none"))
+    .map(([name, text]) => `${name}: ${text}`)
+    .join(" · ");
+}
+
+export function subjectPath({ action, detail }: Pick<AuditRecord, "action" | "detail">): string | undefined {
+  if (typeof detail.task === "string") return taskPath(detail.task);
+  return typeof detail.id === "string" && /^(asset|tag|term)\./.test(action) ? assetPath(detail.id) : undefined;
+}
+
+export const timeInUtc = (time: string) =>
+  new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium", timeZone: "UTC" });

@@ -1,0 +1,15 @@
+import type { Tone } from "@/kit/Badge";
+
+import { useNoticeKinds } from "../parts/lists";
+
+/** A kind's title. A filter such as `run` stands for all the kinds that start so. */
+export function useKindTitle(): (kind: string) => string {
+  const kinds = useNoticeKinds().data;
+  return (kind) => kinds?.find((it) => it.kind === kind)?.title ?? (kind.includes(".") ? kind : `All ${kind} notices`);
+}
+
+export function toneOf(kind: string): Tone {
+  if (/\.(failed|broken|overdue|stale)$/.test(kind)) return "bad";
+  if (/\.(deprecated|lapsed|incomplete|awaiting_approval|unhealed|quiet)$/.test(kind)) return "warn";
+  return kind.startsWith("task.") ? "accent" : "neutral";
+}
