@@ -30,6 +30,7 @@ function Attributes({ user }: { user?: User }) {
         <TextArea label="Groups" name="groups" hint="One on each line." defaultValue={user?.groups.join("\n")} />
       </div>
       <Input label="Region" name="region" hint="Such as eu or us." defaultValue={user?.region} />
+      <p className="muted small">What single sign-on says of a user replaces this at their next sign-in.</p>
     </>
   );
 }

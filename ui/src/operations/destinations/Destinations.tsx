@@ -17,7 +17,7 @@ import { SetDestination } from "./SetDestination";
 type Destination = Schema<"DestinationCard">;
 
 function Actions({ destination }: { destination: Destination }) {
-  const { name, failed } = destination;
+  const { name, failed = 0, pending = 0 } = destination;
   const call = { params: { path: { name } } };
   const test = api.useMutation("post", "/api/v1/destinations/{name}/test", {
     onSuccess: ({ delivered, error }) =>
@@ -31,7 +31,7 @@ function Actions({ destination }: { destination: Destination }) {
   const remove = () => http.DELETE("/api/v1/destinations/{name}", call);
   return (
     <>
-      {Boolean(failed) && (
+      {failed + pending > 0 && (
         <Button busy={retry.isPending} onClick={() => retry.mutate(call)}>
           Retry
         </Button>
