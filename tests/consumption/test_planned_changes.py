@@ -49,7 +49,8 @@ def notify(api, **more):
 
 def inbox(api, user, *groups):
     api.call("PUT", f"users/{user}", {"groups": groups})
-    return [it["summary"] for it in api.with_token("read", user=user).get("inbox", kind="change")["items"]]
+    notices = api.with_token("read", user=user).get("inbox")["items"]
+    return [it["summary"] for it in notices if it["kind"] == "change.planned"]
 
 
 def restrict(api, name, *users):
@@ -106,13 +107,11 @@ def test_the_owners_of_hidden_assets_are_told_but_not_shown(shop):
     assert inbox(shop, "hr") == [told["summary"]]
 
 
-def test_an_owner_who_may_not_see_the_asset_is_not_told(shop):
-    shop.call("PUT", "destinations/crm", {"url": "https://example.org/never-sent", "owners": ["crm"]})
+def test_an_owner_who_may_not_see_the_asset_is_not_told(shop, receiver):
+    shop.call("PUT", "destinations/crm", {"url": receiver.url, "owners": ["crm"]})
     restrict(shop, "people", "ada")
-    told = notify(shop, dry_run=True)
+    told = notify(shop)
     assert (told["restricted"], told["owners"][0]["has_destination"]) == (True, False)
-    shop.call("DELETE", "destinations/crm")
-    notify(shop)
     assert (len(inbox(shop, "ada")), inbox(shop, "hr")) == (1, [])
 
 
@@ -120,7 +119,7 @@ def test_a_mistake_tells_nobody(shop):
     for mistake, status in [
         ({"column": "emial"}, 404),
         ({"name": "nobody\0"}, 404),
-        ({"change": "drop_table"}, 400),
+        ({"change": "drop_table"}, 422),
         ({"dryrun": True}, 422),
         ({"message": "x" * 1001}, 422),
     ]:
