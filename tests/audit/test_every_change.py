@@ -45,6 +45,8 @@ def changes(api, folder, secret):
     yield "PATCH /assets/{asset_id}", [a], {"description": "x"}, "asset.describe"
     yield "PUT /assets/{asset_id}/inputs", [a], {"inputs": [{"namespace": DB, "name": "c"}]}, "asset.declare_inputs"
     yield "POST /import", (), (b"name,description\nb,imported\n", {}), "asset.import"
+    api.call("PATCH", f"assets/{b}", {"owners": ["ada"]})
+    yield "POST /impact/notify", (), {"id": a, "column": "id"}, "impact.notify"
     yield "PUT /tags/{tag}", ["mine"], {"description": "x"}, "tag.define"
     term = yield "POST /glossary", (), {"name": "Revenue"}, "term.create"
     yield "PATCH /glossary/{term}", [term["id"]], {"definition": "x"}, "term.change"
