@@ -67,6 +67,10 @@ def test_a_reader_sees_producers_jobs_and_gaps_and_nothing_of_an_administrators(
     page.keyboard.press("Enter")
     expect(jobs).to_have_text(["build_orders"])
 
+    page.get_by_role("link", name="Connect a pipeline").click()
+    expect(page.get_by_text("Ask an administrator for a token")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("Make a token|Upload files|Add a source"))).to_have_count(0)
+
     page.get_by_role("link", name="Gaps").click()
     expect(page.get_by_role("table", name="Columns not known")).to_contain_text("shop.public.coupons")
     visit.check("gaps")
@@ -140,7 +144,7 @@ def test_rejected_events_are_corrected_replayed_or_discarded(admin, server):
     expect(page.get_by_role("button", name="Review")).to_have_count(2)
     admin.check("rejected")
 
-    press(row(page, "EventTime is not a time"), "Review")
+    press(row(page, "eventTime is not a time"), "Review")
     expect(submit(page, "Replay as it is").get_by_role("alert")).to_contain_text("not a time")
     admin.check("rejected-event")
     sent = page.get_by_role("textbox", name="Event").input_value()
@@ -208,7 +212,7 @@ def test_a_destination_is_tested_and_its_failed_delivery_is_retried(admin, serve
         receiver.answers.clear()
         press(page, "Retry")
         eventually(lambda: server.api.get("deliveries", state="sent")["items"])
-        assert "destination.retry" in server.api.raw("GET", "audit").text
+        assert "destination.retry" in str(server.api.get("audit"))
         receiver.shutdown()
 
     press(page, "Remove finance")

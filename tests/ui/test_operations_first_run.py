@@ -75,7 +75,7 @@ def upload_scripts(visit):
     dialog.get_by_label("Database").fill("shop")
     visit.check("upload")
     dialog.get_by_role("button", name="Upload").click()
-    expect(dialog).to_contain_text("Read 2 files")
+    expect(dialog).to_contain_text("Read 2 SQL scripts")
     expect(dialog.get_by_role("alert")).to_contain_text("notes.bin")
     expect(dialog.get_by_role("link", name="1 gap")).to_be_visible()
     visit.check("upload-report")

@@ -1,4 +1,4 @@
-import { Database, KeyRound, Send, Unlink, Workflow } from "lucide-react";
+import { Database, KeyRound, RadioTower, Send, Unlink } from "lucide-react";
 import type { RouteObject } from "react-router";
 
 import { page, type Section } from "@/shell/section";
@@ -11,7 +11,7 @@ export const operations: Section = {
   title: "Operations",
   links: [
     { name: "Sources", to: "/sources", icon: Database, scope: "admin" },
-    { name: "Pipelines", to: "/pipelines", icon: Workflow, scope: "read" },
+    { name: "Pipelines", to: "/pipelines", icon: RadioTower, scope: "read" },
     { name: "Gaps", to: "/gaps", icon: Unlink, scope: "read" },
     { name: "Tokens", to: "/tokens", icon: KeyRound, scope: "admin" },
     { name: "Destinations", to: "/destinations", icon: Send, scope: "admin" },

@@ -2,22 +2,20 @@ import { Pencil, Plus, UserRound } from "lucide-react";
 
 import { api, http, paged, type Schema } from "@/api/client";
 import { FormButton } from "@/kit/Dialog";
-import { Input, TextArea, type Values } from "@/kit/forms";
+import { Input, type Values } from "@/kit/forms";
 import { Card } from "@/kit/Page";
 import { Empty, LoadedList } from "@/kit/states";
 import { type Column, Table } from "@/kit/Table";
 
 import { Cell } from "../cells";
+import { Lines, LinesField, linesIn } from "../Lines";
 import styles from "../operations.module.css";
 import { AccessPage } from "./AccessPage";
 
 type User = Schema<"UserDetail">;
 
-/** A group from a directory may have commas in its name, so each item has a line to itself. */
-const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
-
 function save(id: string, values: Values) {
-  const [roles, groups] = [linesOf(values.text("roles")), linesOf(values.text("groups"))];
+  const [roles, groups] = [linesIn(values, "roles"), linesIn(values, "groups")];
   const body = { roles, groups, region: values.text("region") };
   return http.PUT("/api/v1/users/{user_id}", { params: { path: { user_id: id } }, body });
 }
@@ -26,8 +24,8 @@ function Attributes({ user }: { user?: User }) {
   return (
     <>
       <div className={styles.pair}>
-        <TextArea label="Roles" name="roles" hint="One on each line." defaultValue={user?.roles.join("\n")} />
-        <TextArea label="Groups" name="groups" hint="One on each line." defaultValue={user?.groups.join("\n")} />
+        <LinesField label="Roles" name="roles" items={user?.roles} />
+        <LinesField label="Groups" name="groups" items={user?.groups} />
       </div>
       <Input label="Region" name="region" hint="Such as eu or us." defaultValue={user?.region} />
       <p className="muted small">What single sign-on says of a user replaces this at their next sign-in.</p>
@@ -60,8 +58,8 @@ function Add({ known }: { known: User[] }) {
 
 const COLUMNS: Column<User>[] = [
   { name: "User", cell: ({ id }) => <Cell>{id}</Cell> },
-  { name: "Roles", cell: ({ roles }) => <Cell>{roles.join(", ")}</Cell> },
-  { name: "Groups", cell: ({ groups }) => <Cell>{groups.join(", ")}</Cell> },
+  { name: "Roles", cell: ({ roles }) => <Lines items={roles} /> },
+  { name: "Groups", cell: ({ groups }) => <Lines items={groups} /> },
   { name: "Region", cell: ({ region }) => <Cell>{region}</Cell> },
   { name: "Actions", kind: "actions", cell: (user) => <Edit user={user} /> },
 ];

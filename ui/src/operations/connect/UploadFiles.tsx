@@ -8,9 +8,8 @@ import { Banner } from "@/kit/Badge";
 import { Button } from "@/kit/Button";
 import { Dialog } from "@/kit/Dialog";
 import { describe } from "@/kit/errors";
-import { capitalised, count, number, sentence } from "@/kit/format";
+import { count } from "@/kit/format";
 import { Input, Values } from "@/kit/forms";
-import { Facts } from "@/kit/Page";
 
 import styles from "../operations.module.css";
 import { Remarks } from "../Remarks";
@@ -32,15 +31,17 @@ async function upload({ files, values }: { files: File[]; values: Values }) {
 }
 
 const worded = ({ file, line, reason }: Schema<"FileRemark">) =>
-  `${[file, line && `line ${line}`].filter(Boolean).join(", ")}${file ? ": " : ""}${sentence(reason)}`;
+  [file, line && `line ${line}`, reason].filter(Boolean).join(": ");
 
 function Report({ read }: { read: Schema<"FilesRead"> }) {
-  const counts = Object.entries(read.read).map(([what, total]) => [capitalised(what), number(total)] as const);
-  const formats = [...new Set(Object.values(read.formats))].join(", ");
+  const counts = Object.entries(read.read).map(([noun, total]) => count(total, noun, `${noun.replace(/ry$/, "rie")}s`));
   return (
     <>
-      {counts.length > 0 && <Banner tone="good" title={`Read ${count(Object.keys(read.formats).length, "file")}.`} />}
-      <Facts facts={{ Format: formats, ...Object.fromEntries(counts), Namespace: read.namespaces.join(", ") }} />
+      {counts.length > 0 && (
+        <Banner tone="good" title={`Read ${counts.join(", ")}.`}>
+          {read.namespaces.length > 0 && `The assets are in ${read.namespaces.join(", ")}.`}
+        </Banner>
+      )}
       {read.problems.length > 0 && (
         <Banner tone="bad" title="Left out">
           <Remarks remarks={read.problems.map(worded)} />
@@ -89,6 +90,7 @@ export function UploadFiles({ onClose }: { onClose: () => void }) {
             label="Files"
             hint="For dbt, choose manifest.json and catalog.json together. A ZIP archive works too."
             type="file"
+            className={styles.files}
             multiple
             required
             onChange={(event) => setFiles([...(event.target.files ?? [])])}

@@ -21,8 +21,8 @@ export function Ways({ onUpload }: { onUpload: () => void }) {
       <div className="halves">
         <Card title="Upload what you have" actions={can("ingest") && upload}>
           <p className="muted">
-            A dbt manifest, SQL scripts, a query log or saved OpenLineage events. SQL is traced to the column, and
-            stored without its values. {!can("ingest") && "This needs the ingest scope."}
+            A dbt manifest, SQL scripts, a database dump or a query log. SQL is traced to the column, and stored without
+            its values. {!can("ingest") && "This needs the ingest scope."}
           </p>
         </Card>
         <Card title="Scan a database" actions={can("admin") && <AddSource />}>

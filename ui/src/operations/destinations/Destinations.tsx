@@ -11,6 +11,7 @@ import { type Column, Table } from "@/kit/Table";
 import { toast } from "@/kit/toasts";
 
 import { Cell } from "../cells";
+import { Lines } from "../Lines";
 import { Deliveries } from "./Deliveries";
 import { SetDestination } from "./SetDestination";
 
@@ -67,10 +68,10 @@ function Backlog({ destination: { pending = 0, failed = 0 } }: { destination: De
 
 const COLUMNS: Column<Destination>[] = [
   { name: "Destination", cell: ({ name, service }) => <Cell note={service}>{name}</Cell> },
-  { name: "For owners", cell: ({ owners }) => <Cell>{owners?.join(", ")}</Cell> },
+  { name: "For owners", cell: ({ owners }) => <Lines items={owners} /> },
   {
     name: "Who may subscribe it",
-    cell: ({ users = [], groups = [] }) => <Cell>{[...users, ...groups].join(", ") || "Every reader"}</Cell>,
+    cell: ({ users = [], groups = [] }) => <Lines items={[...users, ...groups]} otherwise="Every reader" />,
   },
   { name: "Undelivered", cell: (destination) => <Backlog destination={destination} /> },
   { name: "Actions", kind: "actions", cell: (destination) => <Actions destination={destination} /> },

@@ -6,6 +6,7 @@ import { Button, IconButton } from "@/kit/Button";
 import { FormDialog } from "@/kit/Dialog";
 import { Checkbox, Input, type Values } from "@/kit/forms";
 
+import { LinesField, linesIn } from "../Lines";
 import styles from "../operations.module.css";
 import { Secret } from "../Secret";
 
@@ -27,18 +28,17 @@ function Fields({ old }: { old?: Destination }) {
         hint="An https:// address gets signed webhooks. Others, such as mailtos:// and slack://, are Apprise’s. It is stored encrypted."
       />
       <Checkbox label="It is a chat service’s own https:// address, such as Slack’s" name="apprise" />
-      <Input
+      <LinesField
         label="Owners"
         name="owners"
-        placeholder="team:finance"
         hint="What is addressed to these is sent here without a subscription."
-        defaultValue={old?.owners?.join(", ")}
+        items={old?.owners}
       />
       <div className={styles.pair}>
-        <Input label="Users who may subscribe it" name="users" defaultValue={old?.users?.join(", ")} />
-        <Input label="Groups that may" name="groups" defaultValue={old?.groups?.join(", ")} />
+        <LinesField label="Users who may subscribe it" name="users" items={old?.users} />
+        <LinesField label="Groups that may subscribe it" name="groups" items={old?.groups} />
       </div>
-      <p className="muted small">Separate several with commas. With no user and no group, every reader may.</p>
+      <p className="muted small">With no user and no group, every reader may.</p>
     </>
   );
 }
@@ -50,7 +50,11 @@ export function SetDestination({ old, taken = [] }: { old?: Destination; taken?:
   async function save(values: Values) {
     const name = old?.name ?? values.text("name");
     if (taken.includes(name)) throw new Error(`there is already a destination ${name}`);
-    const audience = { users: values.list("users"), groups: values.list("groups"), owners: values.list("owners") };
+    const audience = {
+      users: linesIn(values, "users"),
+      groups: linesIn(values, "groups"),
+      owners: linesIn(values, "owners"),
+    };
     const body = { url: values.text("url"), apprise: values.checked("apprise"), ...audience };
     setSecret((await http.PUT("/api/v1/destinations/{name}", { params: { path: { name } }, body })).data?.secret);
   }

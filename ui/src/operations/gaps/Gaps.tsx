@@ -3,7 +3,6 @@ import { CircleCheck } from "lucide-react";
 import { api, paged, type Schema } from "@/api/client";
 import { useAddress } from "@/kit/address";
 import { AssetLink } from "@/kit/assets";
-import { sentence } from "@/kit/format";
 import { Select } from "@/kit/forms";
 import { Card, Page } from "@/kit/Page";
 import { Empty, LoadedList } from "@/kit/states";
@@ -11,6 +10,7 @@ import { type Column, Table } from "@/kit/Table";
 
 import { Cell, JobLink } from "../cells";
 import { Filters } from "../Filters";
+import styles from "../operations.module.css";
 import { GAP_KINDS } from "./kinds";
 
 type Gap = Schema<"GapDetail"> & { place: number };
@@ -29,7 +29,7 @@ const COLUMNS: Column<Gap>[] = [
       </Cell>
     ),
   },
-  { name: "What is missing", width: "38%", cell: ({ reason }) => <Cell>{sentence(reason)}</Cell> },
+  { name: "What is missing", width: "38%", cell: ({ reason }) => <Cell>{reason}</Cell> },
   {
     name: "About",
     cell: ({ asset, column }) => <Cell>{asset ? <AssetLink asset={asset} column={column} /> : column}</Cell>,
@@ -43,7 +43,7 @@ function ByKind({ gaps }: { gaps: Gap[] }) {
     return (
       rows.length > 0 && (
         <Card key={kind} title={nameOf(kind)}>
-          <p className="muted">{GAP_KINDS[kind]?.remedy}</p>
+          <p className={styles.remedy}>{GAP_KINDS[kind]?.remedy}</p>
           <Table label={nameOf(kind)} rows={rows} rowKey={(gap) => gap.place} columns={COLUMNS} />
         </Card>
       )

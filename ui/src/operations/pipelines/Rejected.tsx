@@ -4,7 +4,6 @@ import { useState } from "react";
 import { api, http, paged, type Schema } from "@/api/client";
 import { Button } from "@/kit/Button";
 import { FormButton } from "@/kit/Dialog";
-import { sentence } from "@/kit/format";
 import { Card } from "@/kit/Page";
 import { Empty, LoadedList } from "@/kit/states";
 import { type Column, Table } from "@/kit/Table";
@@ -34,7 +33,7 @@ export default function Rejected() {
   const [opened, setOpened] = useState<string>();
   const events = api.useInfiniteQuery("get", "/api/v1/rejected", {}, { ...paged, refetchInterval: 5000 });
   const columns: Column<Schema<"RejectedEvent">>[] = [
-    { name: "Reason", width: "42%", cell: ({ reason }) => <Cell>{sentence(reason)}</Cell> },
+    { name: "Reason", width: "42%", cell: ({ reason }) => <Cell>{reason}</Cell> },
     { name: "Sent by", cell: ({ actor, origin }) => <Cell note={origin}>{actor}</Cell> },
     { name: "Received", cell: ({ received_at }) => <Time at={received_at} /> },
     { name: "Expires", cell: ({ expires_at }) => <Time at={expires_at} /> },

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { api, http, rawBody, type Schema } from "@/api/client";
 import { Banner } from "@/kit/Badge";
 import { Dialog, FormDialog } from "@/kit/Dialog";
-import { number, sentence } from "@/kit/format";
+import { number } from "@/kit/format";
 import { TextArea } from "@/kit/forms";
 import { Facts } from "@/kit/Page";
 import { Failed, Loading } from "@/kit/states";
@@ -43,7 +43,9 @@ function Replay({ event, onClose }: { event: Schema<"RejectedEventDetail">; onCl
       onSubmit={replay}
       onClose={onClose}
     >
-      <Banner tone="warn">{sentence(event.reason)}</Banner>
+      <Banner tone="warn" title="Reason:">
+        {event.reason}
+      </Banner>
       <Facts facts={{ Received: <Time at={event.received_at} />, "Sent by": event.actor, From: event.origin }} />
       <TextArea
         label="Event"

@@ -26,13 +26,14 @@ const OUTCOMES: Record<Difference["outcome"], { text: string; tone: Tone; why?: 
   healed: { text: "Catalog updated", tone: "good" },
   postdated: { text: "Catalog updated", tone: "warn", why: "An event dated in the future had to be outranked." },
   overtaken: { text: "Overtaken", tone: "neutral", why: "An event that came during the scan stands." },
-  held: { text: "Held back", tone: "warn", why: "Its removal needs approval." },
+  held: { text: "Held back", tone: "warn" },
   unhealed: { text: "Still differs", tone: "bad" },
 };
 
 const COLUMNS: Column<Difference>[] = [
   {
     name: "Dataset",
+    width: "42%",
     cell: ({ name }) => (
       <Cell>
         <Link to={searchPath(name)}>{name}</Link>
@@ -62,7 +63,7 @@ function factsOf(scan: Scan) {
     Accuracy:
       scan.number > 1 &&
       scan.accuracy !== null &&
-      `The catalog had ${Math.floor(scan.accuracy * 1000) / 10}% of them right`,
+      `${Math.floor(scan.accuracy * 1000) / 10}% of the datasets were right in the catalog`,
     "Newly tagged": tags.length > 0 && <span className="row tight">{tags}</span>,
     "For review": scan.doubtful > 0 && <Link to="/findings">{count(scan.doubtful, "doubtful finding")}</Link>,
   };

@@ -2,7 +2,7 @@ import { Database } from "lucide-react";
 import { Link } from "react-router";
 
 import { api, paged, type Schema } from "@/api/client";
-import { number } from "@/kit/format";
+import { number, sentence } from "@/kit/format";
 import { Card, Page } from "@/kit/Page";
 import { Empty, LoadedList } from "@/kit/states";
 import { type Column, Table } from "@/kit/Table";
@@ -16,7 +16,7 @@ import { sourcePath } from "./settings";
 const COLUMNS: Column<Schema<"SourceDetail">>[] = [
   {
     name: "Source",
-    width: "38%",
+    width: "32%",
     cell: ({ name, url }) => (
       <Cell note={url}>
         <Link to={sourcePath(name)}>{name}</Link>
@@ -25,13 +25,16 @@ const COLUMNS: Column<Schema<"SourceDetail">>[] = [
   },
   { name: "State", cell: ({ last_scan }) => <ScanState scan={last_scan} /> },
   { name: "Last scan", cell: ({ last_scan }) => <Time at={last_scan?.started_at} /> },
-  { name: "Differences", cell: ({ last_scan }) => <Cell>{last_scan && changesOf(last_scan)}</Cell> },
+  {
+    name: "Result",
+    cell: ({ last_scan: scan }) => <Cell>{scan && (scan.error ? sentence(scan.error) : changesOf(scan))}</Cell>,
+  },
+  { name: "Next scan", cell: ({ next_scan_at }) => (next_scan_at ? <Time at={next_scan_at} /> : "On request") },
   {
     name: "Datasets",
     kind: "number",
     cell: ({ last_scan }) => (last_scan && hasResult(last_scan) ? number(last_scan.datasets) : <Nothing />),
   },
-  { name: "Next scan", cell: ({ next_scan_at }) => (next_scan_at ? <Time at={next_scan_at} /> : "On request") },
 ];
 
 export default function Sources() {

@@ -31,7 +31,9 @@ export function settingsIn(values: Values): Schema<"SourceSettings"> {
 }
 
 export function SettingsFields({ source }: { source?: Source }) {
-  const present: Record<string, string> = source ? { [source.every_seconds]: schedule(source.every_seconds) } : { "": "Default (6 hours)" };
+  const present: Record<string, string> = source
+    ? { [source.every_seconds]: schedule(source.every_seconds) }
+    : { "": "Default (6 hours)" };
   return (
     <>
       <div className={styles.pair}>
