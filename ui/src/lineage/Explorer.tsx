@@ -7,7 +7,7 @@ import { Loaded } from "@/kit/states";
 import { Canvas } from "./canvas/Canvas";
 import type { Box, Scene } from "./canvas/scene";
 import { startLayoutWorker } from "./canvas/useLayout";
-import { type Card, cardsOf, sizeOf, tagsOn } from "./cards";
+import { type Card, cardsOf, sizeOf } from "./cards";
 import { assetsOn } from "./choosing";
 import styles from "./Explorer.module.css";
 import { Legend } from "./Legend";
@@ -16,6 +16,7 @@ import { linksOf } from "./links";
 import { Notices } from "./Notices";
 import { SidePanel } from "./SidePanel";
 import { type Survey, useSurvey } from "./survey";
+import { tagsOn } from "./tags";
 import { Toolbar } from "./Toolbar";
 import { MOST_NODES, readView, type Side, toggled, type View, withExpansion, writeView } from "./view";
 import { wiresOf } from "./wiring";
@@ -98,12 +99,15 @@ function Explorer({ survey, view, isBusy }: { survey: Survey; view: View; isBusy
     return { id, ...sizeOf(card), tone: isStart ? "accent" : tone, content };
   }
 
-  const { path } = survey;
+  const { path, carriers, question } = survey;
   const scene: Scene = {
     boxes: cards.map(boxOf),
     wires: wiresOf(survey, links, cards, view, (edge) => change({ edge })),
     anchor,
-    frame: { key: [resets, path?.start.id, path?.start.column].join(), ids: assetsOn(path) },
+    frame: {
+      key: [resets, path?.start.id, path?.start.column, question.tag].join(),
+      ids: path ? assetsOn(path) : (carriers?.ids ?? []),
+    },
   };
   const start = cards[0]?.asset;
   const shared = { cards, links, view, change };

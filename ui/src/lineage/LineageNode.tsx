@@ -37,7 +37,7 @@ export function LineageNode({ card, filter, act, ...look }: Props) {
       {hubSide && (
         <div className={styles.hub} style={LINE}>
           <TriangleAlert />
-          <span className="clipped">Over 500 connections</span>
+          <span className="clipped">500+ connections</span>
           <button type="button" onClick={() => act.expand(hubSide)}>
             Load more
           </button>

@@ -72,6 +72,9 @@ function PathNotice({ survey: { path, pathError, ids }, view, change }: Props) {
     );
   }
   const upstream = path.nodes.filter(({ depth }) => depth < 0).length;
+  const downstream = path.nodes.length - upstream;
+  const source = upstream > 0 ? `comes from ${count(upstream, "column")}` : "has no known source";
+  const reach = downstream > 0 ? `reaches ${count(downstream, "column")}` : "is not known to go further";
   const isCut = path.truncated || assetsOn(path).some((id) => !ids.includes(id));
   const untraced = path.untraced?.length ?? 0;
   const actions = (
@@ -87,9 +90,7 @@ function PathNotice({ survey: { path, pathError, ids }, view, change }: Props) {
   return (
     <Notice tone="accent" icon={Route} actions={actions}>
       <strong>{path.start.column}</strong>
-      {path.truncated
-        ? ` is linked to ${count(path.total, "column")}.`
-        : ` comes from ${count(upstream, "column")} and reaches ${number(path.nodes.length - upstream)}.`}
+      {path.truncated ? ` is linked to ${count(path.total, "column")}.` : ` ${source} and ${reach}.`}
       {isCut && " Only the nearest are drawn."}
       {untraced > 0 &&
         ` It may go further: ${count(untraced, "asset has", "assets have")} edges without column lineage.`}{" "}
@@ -98,7 +99,7 @@ function PathNotice({ survey: { path, pathError, ids }, view, change }: Props) {
   );
 }
 
-function TagNotice({ survey: { question }, cards, change }: Props) {
+function TagNotice({ survey: { question, carriers, ids }, cards, change }: Props) {
   if (!question.tag) return null;
   const those = (carrying: Card["carrying"]) => cards.filter((card) => card.carrying === carrying).length;
   const stop = <IconButton icon={X} label="Stop showing the tag" onClick={() => change({ tag: undefined })} />;
@@ -106,6 +107,7 @@ function TagNotice({ survey: { question }, cards, change }: Props) {
     <Notice tone="dye" icon={Droplet} actions={stop}>
       <strong>{question.tag}</strong> is set on {number(those("origin"))} of the assets drawn, and inherited by{" "}
       {number(those("inherited"))} more.
+      {(carriers?.isCut || carriers?.ids.some((id) => !ids.includes(id))) && " It may flow further than is drawn."}
     </Notice>
   );
 }

@@ -29,12 +29,13 @@ interface Props {
 export function SidePanel(props: Props) {
   const { cards, links, view, change } = props;
   const cardOf = (id: string | undefined) => cards.find(({ asset }) => asset.id === id);
-  const link = links.find(({ key }) => key === view.edge);
-  const [from, to, card] = [cardOf(link?.from), cardOf(link?.to), cardOf(view.node)];
-  if (link && from && to) {
+  const [from, to] = view.edge?.split(",").map(cardOf) ?? [];
+  const card = cardOf(view.node);
+  if (from && to && from !== to) {
+    const isNew = links.some((link) => link.key === view.edge && link.change === "added");
     return (
-      <Frame key={link.key} label="Edge" heading="Edge" onClose={() => change({ edge: undefined })}>
-        <EdgePanel from={from.asset} to={to.asset} asOf={link.change === "added" ? undefined : momentOf(view.date)} />
+      <Frame key={view.edge} label="Edge" heading="Edge" onClose={() => change({ edge: undefined })}>
+        <EdgePanel from={from.asset} to={to.asset} asOf={isNew ? undefined : momentOf(view.date)} />
       </Frame>
     );
   }

@@ -1,4 +1,4 @@
-import { Workflow } from "lucide-react";
+import { Waypoints } from "lucide-react";
 import { Link, useNavigate } from "react-router";
 
 import { api } from "@/api/client";
@@ -21,7 +21,7 @@ export default function Start() {
         <Loaded query={important}>
           {({ items }) =>
             items.length === 0 ? (
-              <Empty icon={Workflow} title="No lineage yet">
+              <Empty icon={Waypoints} title="No lineage yet">
                 It appears as soon as a pipeline reports a run. <Link to="/">Connect the first one.</Link>
               </Empty>
             ) : (

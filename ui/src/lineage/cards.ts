@@ -6,11 +6,10 @@ import type { Status } from "./canvas/AssetNode";
 import { badgesHeight, NODE, nodeSize } from "./canvas/measures";
 import { type Link, neighboursOf } from "./links";
 import type { Survey } from "./survey";
+import { type Carrying, carryingOf } from "./tags";
 import type { Side } from "./view";
 
 export type Asset = Schema<"SubgraphNode">;
-type Tagged = Pick<Asset, "tags" | "inherited">;
-export type Carrying = "origin" | "inherited";
 
 export interface Row extends Schema<"TaggedColumn"> {
   isLit: boolean;
@@ -34,23 +33,6 @@ export interface Card {
 }
 
 const MOST_ROWS = 12;
-
-/** `pii.email` also counts as `pii` and as `sensitive`. */
-export function withParents(tag: string): string[] {
-  const levels = tag.split(".").map((_, place, parts) => parts.slice(0, place + 1).join("."));
-  return /^(pii|phi|confidential|restricted)$/.test(levels[0] ?? "") ? [...levels, "sensitive"] : levels;
-}
-
-export const tagsOn = (assets: Asset[]) =>
-  [...new Set(assets.flatMap((it) => [it, ...it.columns]).flatMap(({ tags }) => tags.flatMap(withParents)))].sort();
-
-function carryingOf(things: Tagged[], tag: string | undefined): Carrying | undefined {
-  if (!tag) return undefined;
-  const areOwn = things.flatMap(({ tags, inherited }) =>
-    tags.filter((it) => withParents(it).includes(tag)).map((it) => !inherited.includes(it)),
-  );
-  return areOwn.length === 0 ? undefined : areOwn.includes(true) ? "origin" : "inherited";
-}
 
 function badgesOf(asset: Asset, carrying: Carrying | undefined, links: Link[]): Status[] {
   const its = links.filter(({ from, to }) => from === asset.id || to === asset.id);

@@ -17,12 +17,13 @@ export interface Step {
 
 export interface Choice {
   ids: string[];
-  /** The step that brought each asset in. The start and the assets of a column's path have none. */
+  /** The step that brought each asset in. The start has none, nor have those that a column or a tag reaches. */
   broughtBy: Map<string, Step>;
   isCapped: boolean;
 }
 
 const MOST_ON_A_PATH = 100;
+const AT_FIRST = { neighbours: 24, forEachNeighbour: 6, secondHop: 30 };
 
 /** A walk of one or two hops in one direction, as the steps that can be collapsed one by one. */
 export function stepsOf({ start, nodes, edges }: Graph, side: Side): Step[] {
@@ -41,12 +42,23 @@ export function stepsOf({ start, nodes, edges }: Graph, side: Side): Step[] {
   ].filter(({ found }) => found.length > 0);
 }
 
+/** The share of two hops that is drawn at first, so that a hub next door does not crowd out the rest. */
+export function trimmed([first, ...onward]: Step[]): Step[] {
+  if (!first) return [];
+  const neighbours = first.found.slice(0, AT_FIRST.neighbours);
+  const reached = onward.filter(({ from }) => from === first.from || neighbours.includes(from));
+  const share = Math.max(1, Math.floor(AT_FIRST.secondHop / reached.length));
+  const isRoomy = new Set(reached.flatMap(({ found }) => found)).size <= AT_FIRST.neighbours;
+  const most = isRoomy ? Infinity : Math.min(share, AT_FIRST.forEachNeighbour);
+  return [{ ...first, found: neighbours }, ...reached.map((step) => ({ ...step, found: step.found.slice(0, most) }))];
+}
+
 export const assetsOn = (path: Graph | undefined) =>
   path ? [...new Set([path.start, ...path.nodes].map(({ id }) => id))] : [];
 
-/** A column's path comes first, then the steps in their order. A step counts only once its own asset is drawn. */
+/** What a column or a tag reaches comes first, then the steps in their order. A step counts only once its own asset is drawn. */
 export function choose(start: string, steps: Step[], expansions: Expansion[], onPath: string[] = []): Choice {
-  const ids = new Set([start, ...onPath.slice(0, MOST_ON_A_PATH)]);
+  const ids = new Set([...new Set([start, ...onPath])].slice(0, MOST_ON_A_PATH));
   const broughtBy = new Map<string, Step>();
   const isCollapsed = (step: Step) =>
     expansions.some((it) => !it.count && it.id === step.from && it.side === step.side);

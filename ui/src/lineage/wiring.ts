@@ -16,6 +16,8 @@ interface Ends {
   to_column?: string | null;
 }
 
+const MOST_OVERLAID_PAIRS = 200;
+
 export const CYCLE_LABEL = "circular dependency detected";
 export const PATH_LOOK: Look = { tone: "accent", stroke: "solid", weight: "bold" };
 export const FLOW_LOOK: Look = { tone: "dye", stroke: "solid", weight: "bold" };
@@ -50,6 +52,17 @@ function pastHidden({ broughtBy }: Survey, cards: Cards): Wire[] {
   });
 }
 
+/** Among very many wires, those that are not needed to join their ends up. */
+function needless(wires: Wire[]): Set<string> {
+  const pairs = new Map(wires.map((wire) => [pairKey(wire.from, wire.to), wire]));
+  const [joined, spare] = [new Set<string>(), new Set<string>()];
+  for (const [key, { from, to }] of pairs.size > MOST_OVERLAID_PAIRS ? pairs : []) {
+    if (joined.has(from) && joined.has(to)) spare.add(key);
+    joined.add(from).add(to);
+  }
+  return spare;
+}
+
 /** In the order of drawing. `choose` is given the key of a link. */
 export function wiresOf(
   survey: Survey,
@@ -59,24 +72,22 @@ export function wiresOf(
   choose: (key: string) => void,
 ): Wire[] {
   const cards = new Map(drawn.map((card) => [card.asset.id, card]));
+  const keyOf = ({ from, to }: Ends) => pairKey(from, to);
+  const isNear = (ends: Ends) => ends.from === chosen.node || ends.to === chosen.node || keyOf(ends) === chosen.edge;
   const overlays = overlaysOf(survey, cards);
-  const overlaid = new Set(overlays.map(({ from, to }) => pairKey(from, to)));
+  const [overlaid, spare] = [new Set(overlays.map(keyOf)), needless(overlays)];
   const isDimmed = Boolean(survey.path ?? survey.question.tag);
   const labelled = new Set(new Map(links.filter((it) => !it.isSpare).map((it) => [it.cycle, it])).values());
   const plain = links.flatMap((link) => {
     const look = lookOf(link);
-    const isNear = [link.from, link.to].includes(chosen.node ?? "") || link.key === chosen.edge;
-    if (link.isSpare ? !isNear : overlaid.has(link.key) && look.tone === "neutral") return [];
-    const tone = isDimmed && look.tone === "neutral" && !isNear ? "faint" : look.tone;
+    const isCovered = overlaid.has(link.key) && !spare.has(link.key) && look.tone === "neutral";
+    const tone = isDimmed && look.tone === "neutral" && !isNear(link) ? "faint" : look.tone;
     const label = link.cycle !== undefined && labelled.has(link) ? CYCLE_LABEL : undefined;
-    const wires = wireOf(cards, "link", link, { ...look, tone }, remarksOn(link));
+    const wires = isCovered ? [] : wireOf(cards, "link", link, { ...look, tone }, remarksOn(link));
     return wires.map((wire) => ({ ...wire, label, isLoose: link.isSpare }));
   });
-  // A tag still flows along an edge that has ended, and that edge has nothing to show today.
-  const known = new Set(links.map(({ key }) => key));
-  const choosable = [...plain, ...overlays].map((wire) => {
-    const key = pairKey(wire.from, wire.to);
-    return known.has(key) ? { ...wire, isChosen: key === chosen.edge, onChoose: () => choose(key) } : wire;
-  });
+  const choosable = [...plain, ...overlays.map((wire) => ({ ...wire, isLoose: spare.has(keyOf(wire)) }))]
+    .filter((wire) => !wire.isLoose || isNear(wire))
+    .map((wire) => ({ ...wire, isChosen: keyOf(wire) === chosen.edge, onChoose: () => choose(keyOf(wire)) }));
   return [...pastHidden(survey, cards), ...choosable];
 }

@@ -27,7 +27,7 @@ import { Wires } from "./Wires";
 type BoxNode = Node<{ box: Box }>;
 
 const NODE_TYPES = { box: ({ data }: NodeProps<BoxNode>) => data.box.content };
-const ZOOM = { least: 0.05, legible: 0.6, most: 1.6 };
+const ZOOM = { least: 0.05, legible: 0.6, easy: 0.85, most: 1.6 };
 const MARGIN = 24;
 
 interface Props {
@@ -71,7 +71,9 @@ function Drawing({ scene, layout, label, chosen, onClickAway }: Props & { layout
   /** If it cannot all be shown at that zoom, the first box is kept in sight. */
   function fit(bounds: Rect, leastZoom: number, first?: Rect) {
     const { clientWidth: width = 0, clientHeight: height = 0 } = frame.current ?? {};
-    const zoom = Math.min(1, Math.max(leastZoom, Math.min(width / bounds.width, height / bounds.height)));
+    // What is too tall to fit anyway may as well be easy to read.
+    const upright = height / bounds.height < leastZoom ? ZOOM.easy : height / bounds.height;
+    const zoom = Math.min(1, Math.max(leastZoom, Math.min(width / bounds.width, upright)));
     let x = width / 2 - (bounds.x + bounds.width / 2) * zoom;
     let y = height / 2 - (bounds.y + bounds.height / 2) * zoom;
     if (first && bounds.height * zoom > height + 1) y = height / 2 - (first.y + first.height / 2) * zoom;

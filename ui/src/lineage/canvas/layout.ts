@@ -4,7 +4,7 @@ import dagre from "@dagrejs/dagre";
 
 import { type Layout, type Outline, pairKey, type Point, type Route } from "./geometry";
 
-const LABEL = { width: 124, height: 36, labelpos: "c" };
+const LABEL = { width: 144, height: 36, labelpos: "c" };
 
 export function layOut({ boxes, links }: Outline): Layout {
   const graph = new dagre.graphlib.Graph();
