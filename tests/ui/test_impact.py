@@ -2,6 +2,8 @@ import csv
 
 from playwright.sync_api import expect
 
+from tests.support.events import dataset, run
+
 
 def rows(page, table):
     return page.get_by_role("table", name=table).locator("tbody tr")
@@ -62,3 +64,20 @@ def test_an_incomplete_answer_says_so(visit_as, demo):
     visit.expect_error("status of 404")
     visit.open(f"/impact?id={users['id']}&column=emial")
     expect(page.get_by_role("alert")).to_contain_text("email")
+
+
+def test_what_is_only_possible_is_told_apart(visit, demo):
+    yard = "postgres://impact-yard:5432"
+    logs, unclear, *planks = (dataset(f"yard_{name}", yard) for name in ("logs", "unclear", *range(51)))
+    broken = {"query": "insert into yard_unclear select from from yard_logs ("}
+    demo.api.send(run("saw", 1, [logs], planks), run("guess", 1, [logs], [unclear], sql=broken))
+    page = visit.open(f"/impact?id={demo.api.asset('yard_logs', yard)['id']}&change=drop_column")
+    page.get_by_label("Column", exact=True).fill("length")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("note")).to_contain_text(["SQL was not understood", "Check the column's spelling"])
+    expect(rows(page, "Affected assets").filter(has_text="Possible")).to_have_count(50)
+    page.get_by_role("button", name="Show more").click()
+    expect(rows(page, "Affected assets")).to_have_count(52)
+    page.get_by_role("link", name="1 gap").click()
+    expect(rows(page, "Gaps").get_by_role("link", name="guess")).to_be_in_viewport()
+    visit.check("impact-gaps")

@@ -8,7 +8,6 @@ import { Button, IconButton } from "@/kit/Button";
 import { ColumnInput } from "@/kit/ColumnInput";
 import { FormDialog } from "@/kit/Dialog";
 import { describe } from "@/kit/errors";
-import { count } from "@/kit/format";
 import { TextArea, type Values } from "@/kit/forms";
 
 import styles from "./edge.module.css";
@@ -79,7 +78,7 @@ async function state(values: Values, pairs: Pair[]) {
     } catch (error) {
       if (added === 0) throw error;
       void cache.invalidateQueries();
-      throw new Error(`${describe(error)} The edge was added with the ${count(added, "pair")} before that one.`, {
+      throw new Error(`${describe(error)} The edge has been added with the earlier pairs.`, {
         cause: error,
       });
     }

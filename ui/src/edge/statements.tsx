@@ -33,6 +33,10 @@ export function StateEdge(ends: Ends) {
         You state that {ends.from.name} feeds {ends.to.name}. The edge then holds until you withdraw that, whatever its
         jobs go on to do.
       </p>
+      <p className="muted">
+        This names no columns, so tags will also pass between columns of the same name, and impact counts the whole
+        asset as possibly affected. To state only some columns, use “Add an edge”.
+      </p>
       <TextArea label="Note" name="note" maxLength={2000} hint="Optional. How do you know?" />
     </FormButton>
   );

@@ -1,4 +1,5 @@
 import { Columns3, Zap } from "lucide-react";
+import { useRef } from "react";
 
 import { api, type Schema } from "@/api/client";
 import { useAddress } from "@/kit/address";
@@ -18,6 +19,7 @@ export default function ImpactPage() {
   const [id, column, given] = ["id", "column", "change"].map(parameter);
   const kind = isChangeKind(given) ? given : column ? "drop_column" : "drop_table";
   const needsColumn = kind !== "drop_table";
+  const kindField = useRef<HTMLSelectElement>(null);
   const params = { path: { asset_id: id ?? "" } };
   const asset = api.useQuery("get", "/api/v1/assets/{asset_id}", { params }, { enabled: Boolean(id) });
   return (
@@ -28,9 +30,13 @@ export default function ImpactPage() {
             key={asset.data?.id}
             label="Asset"
             initial={asset.data}
-            onPick={(picked) => change({ ...FRESH, id: picked.id, column: null, change: kind })}
+            onPick={(picked) => {
+              change({ ...FRESH, id: picked.id, column: null, change: kind });
+              kindField.current?.focus();
+            }}
           />
           <Select
+            ref={kindField}
             label="Change"
             options={CHANGES}
             value={kind}

@@ -12,7 +12,7 @@ import { TextArea, Values } from "@/kit/forms";
 import { Loaded } from "@/kit/states";
 
 import type { Change } from "./change";
-import { LongTable } from "./tables";
+import { LongTable } from "./LongTable";
 
 type Announcement = Schema<"Announcement">;
 

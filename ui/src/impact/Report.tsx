@@ -1,4 +1,4 @@
-import { CircleCheck, CircleHelp, Download, Workflow } from "lucide-react";
+import { CircleCheck, CircleHelp, Download, Waypoints } from "lucide-react";
 import { useMemo } from "react";
 import { Link } from "react-router";
 
@@ -39,7 +39,7 @@ export function Report({ impact, change }: { impact: Impact; change: Change }) {
         </h2>
         <div className="row">
           <Link className="button" to={lineagePath(change.id, change.column ? { column: change.column } : {})}>
-            <Workflow /> Show lineage
+            <Waypoints /> Show lineage
           </Link>
           <a className="button" href={`/api/v1/impact/export?${new URLSearchParams(given)}`} download>
             <Download /> Export CSV

@@ -1,5 +1,4 @@
 import { X } from "lucide-react";
-import { type ComponentProps, useState } from "react";
 import { Link } from "react-router";
 
 import type { Schema } from "@/api/client";
@@ -9,10 +8,11 @@ import { Badge } from "@/kit/Badge";
 import { Button } from "@/kit/Button";
 import { count, number, sentence } from "@/kit/format";
 import { Card } from "@/kit/Page";
-import { type Column, Table } from "@/kit/Table";
+import type { Column } from "@/kit/Table";
 import { Nothing } from "@/kit/text";
 
 import styles from "./impact.module.css";
+import { LongTable } from "./LongTable";
 import { ownersOf, type Share, sharesOf, type Victim } from "./victims";
 
 const EFFECTS = {
@@ -25,24 +25,6 @@ const EFFECTS = {
 const MOST_COLUMNS = 3;
 /** Stands for the lack of an owner in the address, which drops empty values. */
 const NOBODY = "-";
-
-/** The whole answer is here already, but ten thousand rows would be slow to draw. */
-export function LongTable<Row>({ step, ...table }: ComponentProps<typeof Table<Row>> & { step: number }) {
-  const [shown, setShown] = useState(step);
-  return (
-    <>
-      <Table {...table} rows={table.rows.slice(0, shown)} />
-      {table.rows.length > shown && (
-        <div className="more">
-          <span className="muted small">
-            {number(shown)} of {number(table.rows.length)}
-          </span>
-          <Button onClick={() => setShown(shown * 2)}>Show more</Button>
-        </div>
-      )}
-    </>
-  );
-}
 
 const OUTCOME: Column<Pick<Victim, "certain" | "effect" | "owners">>[] = [
   {

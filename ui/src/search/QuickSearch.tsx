@@ -12,6 +12,7 @@ import { SearchBox } from "./SearchBox";
 import styles from "./SearchBox.module.css";
 
 const TITLE = "Search or jump to";
+const MOST_PAGES = 10;
 
 function isShortcut({ key, ctrlKey, metaKey, altKey, target }: KeyboardEvent) {
   const isTyping =
@@ -71,6 +72,7 @@ function Palette({ onClose }: { onClose: () => void }) {
   function leading(text: string): Choice[] {
     const pages = SECTIONS.flatMap(({ links }) => links)
       .filter(({ name, scope }) => can(scope) && ` ${name}`.toLowerCase().includes(` ${text.toLowerCase()}`))
+      .slice(0, MOST_PAGES)
       .map(({ name, to, icon: Icon }) => ({
         key: to,
         choose: () => void navigate(to),

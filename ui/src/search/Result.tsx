@@ -1,4 +1,4 @@
-import { UserRound, Workflow } from "lucide-react";
+import { UserRound, Waypoints } from "lucide-react";
 import { Link } from "react-router";
 
 import type { Schema } from "@/api/client";
@@ -8,6 +8,9 @@ import { isProtective, Signals, Tag } from "@/kit/signals";
 import styles from "./search.module.css";
 
 const MOST_TAGS = 4;
+
+/** One line has no room for Markdown, so its commonest marks are dropped. */
+const withoutMarkup = (text: string) => text.replace(/\[([^\]]*)\]\([^)]*\)|\*\*|`|^#+ /gm, "$1");
 
 export function Result({ hit }: { hit: Schema<"Hit"> }) {
   const tags = hit.tags.toSorted((one, other) => Number(isProtective(other)) - Number(isProtective(one)));
@@ -20,7 +23,7 @@ export function Result({ hit }: { hit: Schema<"Hit"> }) {
         </h3>
         <Signals asset={hit} />
       </div>
-      {hit.description && <p className="clipped">{hit.description}</p>}
+      {hit.description && <p className="clipped">{withoutMarkup(hit.description)}</p>}
       <div className={styles.about}>
         <span className={styles.owners}>
           <UserRound role="img" aria-label="Owner" />
@@ -35,7 +38,7 @@ export function Result({ hit }: { hit: Schema<"Hit"> }) {
           {more.length > 0 && <span title={more.join(", ")}>+{more.length}</span>}
         </span>
         <Link to={lineagePath(hit.id)} aria-label={`Lineage of ${hit.name}`}>
-          <Workflow /> Lineage
+          <Waypoints /> Lineage
         </Link>
       </div>
     </li>
