@@ -9,20 +9,26 @@ import typer
 
 from dyeline.cli.commands import (
     access,
+    access_requests,
     aliases,
     audit,
     bulk,
     catalog,
     edges,
+    enforcement,
     events,
     impact,
     lineage,
     notifications,
+    policies,
+    policy_exports,
     search,
     serving,
     sources,
+    sql_access,
     stewardship,
     tags,
+    trino,
 )
 from dyeline.cli.session import Session
 from dyeline.model.errors import DyelineError, where_raised
@@ -39,6 +45,7 @@ app = typer.Typer(
 )
 for commands in (
     *(serving, events, sources, search, lineage, impact, catalog, tags, stewardship, bulk),
+    *(policies, access_requests, sql_access, enforcement, trino, policy_exports),
     *(edges, aliases, notifications, access, audit),
 ):
     app.add_typer(commands.app)

@@ -13,10 +13,13 @@ from dyeline.server.gate import Gate
 from dyeline.server.problems import answer_errors_with_problems
 from dyeline.server.routes import (
     access,
+    access_requests,
     aliases,
     assets,
     audit,
     bulk,
+    decisions,
+    enforcement,
     events,
     files,
     graph,
@@ -25,16 +28,21 @@ from dyeline.server.routes import (
     notifications,
     oidc,
     operations,
+    policies,
+    policy_exports,
     search,
     sessions,
     sources,
+    sql_access,
     stewardship,
     tags,
+    trino,
 )
 from dyeline.server.runtime import Runtime
 
 _ROUTES = (
     *(events, files, sources, graph, impact, assets, tags, stewardship, bulk, search, jobs),
+    *(decisions, sql_access, policies, access_requests, enforcement, trino, policy_exports),
     *(notifications, aliases, access, sessions, oidc, audit, operations),
 )
 

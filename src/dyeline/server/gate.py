@@ -19,8 +19,8 @@ from dyeline.server.problems import body_limit, problem, too_large
 logger = structlog.get_logger()
 
 # These get no viewer: each route is open to all, or checks a secret of its own. A prefix ends in a slash.
-PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/api/v1/session"})
-PUBLIC_PREFIXES = ("/api/v1/session/",)
+PUBLIC_PATHS = frozenset({"/healthz", "/readyz", "/api/v1/session", "/.well-known/authzen-configuration"})
+PUBLIC_PREFIXES = ("/api/v1/session/", "/trino/")
 
 
 class Gate:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from dyeline.audit.accesses import Accesses
 from dyeline.audit.auditor import Auditor
 from dyeline.audit.trail import record
 from dyeline.auth.sessions import Sessions
@@ -14,6 +15,7 @@ from dyeline.auth.tokens import Tokens
 from dyeline.auth.users import Users
 from dyeline.consumption.search.files import BrokenError, read_marker
 from dyeline.consumption.search.reader import RebuildingError, SearchReader
+from dyeline.governance.policy.decider import Decider
 from dyeline.graph.edits import Edit
 from dyeline.graph.index.index import GraphIndex
 from dyeline.graph.queries.catalog import Catalog
@@ -57,6 +59,8 @@ class Runtime:
         self.sessions = Sessions(self.store.records, settings.session_hours)
         self.browsers = Browsers(self.sessions, self.store.records, settings.public_url)
         self.index = GraphIndex(self.store.projections, self._folder.snapshot)
+        self.decider = Decider(self.store)
+        self.accesses = Accesses(self.store)
         self._search = SearchReader(self._folder.search)
         self._indexer = Indexer(self.store, self._folder) if alone else None
         refresher = Follower("graph index", self.index.refresh, poll_seconds=0.2)
@@ -77,6 +81,7 @@ class Runtime:
 
     def close(self) -> None:
         self._appender.close()
+        self.accesses.close()
         for follower in self._followers:
             follower.stop()
         if self._indexer:

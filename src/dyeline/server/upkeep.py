@@ -59,10 +59,11 @@ def _indexing(indexer: "Indexer") -> list[Follower]:
 
 def _working(settings: Settings) -> list[Follower]:
     from dyeline.server.runtime import Runtime
-    from dyeline.server.work import audit, notifications, sources, stewardship
+    from dyeline.server.work import audit, enforcement, notifications, sources, stewardship
 
     runtime = Runtime(settings, alone=False)
-    return [follower for part in (audit, notifications, sources, stewardship) for follower in part.followers(runtime)]
+    parts = audit, enforcement, notifications, sources, stewardship
+    return [follower for part in parts for follower in part.followers(runtime)]
 
 
 class _Child:

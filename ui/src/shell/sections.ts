@@ -3,6 +3,7 @@ import { governance } from "@/governance/section";
 import { impact } from "@/impact/section";
 import { lineage } from "@/lineage/section";
 import { operations } from "@/operations/section";
+import { policy } from "@/policy/section";
 import { search } from "@/search/section";
 
-export const SECTIONS = [search, asset, lineage, impact, governance, operations];
+export const SECTIONS = [search, asset, lineage, impact, governance, policy, operations];

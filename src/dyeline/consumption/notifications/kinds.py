@@ -18,6 +18,9 @@ KINDS = {
     "task.changed": "Task closed or reopened",
     "task.commented": "Comment on a task",
     "task.overdue": "Task overdue",
+    "access.requested": "Access requested",
+    "access.decided": "Access request decided",
+    "access.emergency": "Emergency access",
     "scan.difference": "Corrected by a scan",
 }
 
@@ -29,6 +32,8 @@ OPERATIONAL_KINDS = {
     "scan.unhealed": "Catalog still wrong",
     "scan.future_event": "Events dated in the future",
     "scan.drift": "Catalog differed from a source",
+    "grants.drift": "Grants differ from policy",
+    "grants.failed": "Grants could not be synced",
     "producer.quiet": "Producer gone quiet",
     "delivery.failed": "Delivery failed",
     "audit.broken": "Audit trail broken",

@@ -1,0 +1,5 @@
+"""`dyeline access`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dyeline grants`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dyeline policy`."""
+
+import typer
+
+app = typer.Typer()

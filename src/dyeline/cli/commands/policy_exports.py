@@ -1,0 +1,5 @@
+"""`dyeline policy-export`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dyeline authorize`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dyeline trino`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""AuthZEN."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["decisions"])

@@ -1,0 +1,5 @@
+"""Grants in warehouses."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["enforcement"])

@@ -1,0 +1,5 @@
+"""Policies in other systems' formats."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["enforcement"])

@@ -1,0 +1,5 @@
+"""Rewriting queries, and reversing tokens."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["decisions"])

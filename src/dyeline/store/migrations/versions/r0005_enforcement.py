@@ -1,0 +1,8 @@
+"""What is enforced in sources."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass
