@@ -23,7 +23,9 @@ function Head({ asset }: { asset: Asset }) {
       <div className={styles.head}>
         <div className={styles.name} data-retired={asset.state !== "live" || asset.deprecation !== null}>
           <KindIcon kind={asset.kind} />
-          <h1>{asset.name}</h1>
+          <h1 className={styles.brief} title={asset.name}>
+            {asset.name}
+          </h1>
           <CopyButton text={asset.name} label="Copy the name" />
         </div>
         <div className="row">

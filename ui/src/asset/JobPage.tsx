@@ -54,7 +54,9 @@ function Described({ job }: { job: Job }) {
       <header className={styles.head} style={{ flex: "none" }}>
         <div className={styles.name}>
           <Workflow className="kind" />
-          <h1>{job.name}</h1>
+          <h1 className={styles.brief} title={job.name}>
+            {job.name}
+          </h1>
           <CopyButton text={job.name} label="Copy the name" />
         </div>
         <div className="row muted">

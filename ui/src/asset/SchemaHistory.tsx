@@ -54,7 +54,7 @@ function Difference({ version, before, isCurrent }: { version: Version; before?:
       </span>
       {changes.length < lines.length && (
         <Button aria-pressed={isWhole} onClick={() => setWhole(!isWhole)}>
-          Unchanged too
+          Show unchanged
         </Button>
       )}
     </>

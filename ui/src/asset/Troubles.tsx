@@ -58,12 +58,27 @@ function Found({ found }: { found: Schema<"RootCause"> }) {
           rows={shown}
           rowKey={(it) => shown.indexOf(it)}
           columns={[
-            { name: "Asset", cell: (it) => <AssetLink asset={it.asset} /> },
-            { name: "Trouble", cell: (it) => <Badge tone="warn">{TROUBLES[it.trouble]}</Badge> },
-            { name: "Details", cell: (it) => capitalised(it.summary) },
+            {
+              name: "Asset",
+              width: "36%",
+              cell: (it) => (
+                <>
+                  <AssetLink asset={it.asset} />
+                  <p className="muted small">{it.owners.join(", ")}</p>
+                </>
+              ),
+            },
+            {
+              name: "Trouble",
+              cell: (it) => (
+                <>
+                  <Badge tone="warn">{TROUBLES[it.trouble]}</Badge>
+                  <p>{capitalised(it.summary)}</p>
+                </>
+              ),
+            },
             { name: "Job", cell: (it) => (it.job ? <JobLink job={it.job} /> : <Nothing />) },
             { name: "Since", cell: (it) => <Time at={it.since} /> },
-            { name: "Owners", cell: (it) => it.owners.join(", ") || <Nothing /> },
           ]}
         />
       )}

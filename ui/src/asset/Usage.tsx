@@ -114,7 +114,7 @@ function Queried({ asset, usage }: { asset: Asset; usage: Use }) {
             {usage.queries.map(({ reader, calls, last_at, sql }, place) => (
               <li key={place} className="stack tight">
                 <span className="muted small">
-                  {reader} · {count(calls, "time")} · last <Time at={last_at} />
+                  {reader} · {count(calls, "time")} · <Time at={last_at} />
                 </span>
                 {sql ? <Code>{sql}</Code> : <None>Its text is not shown.</None>}
               </li>

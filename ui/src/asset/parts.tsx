@@ -43,7 +43,7 @@ export function AssetList<Card extends Schema<"AssetCard">>(props: {
     <>
       <ul className={styles.list}>
         {shown.map((asset) => (
-          <li key={asset.id}>
+          <li key={asset.id} className={styles.noted}>
             <AssetLink asset={asset} /> <span className="muted small">{props.note?.(asset)}</span>
           </li>
         ))}

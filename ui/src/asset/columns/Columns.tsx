@@ -21,7 +21,7 @@ import { PossiblySensitive } from "../parts";
 import { StepLink } from "../TagOrigin";
 import { useView } from "../view";
 import { ColumnDetails } from "./ColumnDetails";
-import { narrowed, viewNamed, VIEWS } from "./narrowing";
+import { columnNamed, narrowed, viewNamed, VIEWS } from "./narrowing";
 
 const VIEW_NAMES = Object.fromEntries(Object.entries(VIEWS).map(([view, { name }]) => [view, name]));
 
@@ -81,15 +81,21 @@ function ColumnTable({ asset, columns }: { asset: Asset; columns: Column[] }) {
   const originOf = useTagOrigins(asset);
   const [first, more] = useFirst(columns, 100);
   const wanted = get("column");
-  const open =
-    columns.find((it) => it.name === wanted) ?? columns.find((it) => it.name.toLowerCase() === wanted?.toLowerCase());
+  const open = wanted ? columnNamed(asset.columns, wanted) : undefined;
+  // The open one is always drawn: it may be far down the list, or an edit may have taken it out of the view.
+  const rows = open && !first.includes(open) ? [open, ...first] : first;
   const originsOf = (column: Column) => column.inherited.flatMap((tag) => originOf(tag, column)?.path[0] ?? []);
+  if (rows.length === 0)
+    return (
+      <Card>
+        <Empty icon={SearchX} title="No column matches" />
+      </Card>
+    );
   return (
     <Card>
       <OpenableTable
         label="Columns"
-        // A column that was linked to comes first, if it would not have been drawn.
-        rows={open && !first.includes(open) ? [open, ...first] : first}
+        rows={rows}
         rowKey={(it) => it.name}
         open={open?.name}
         onOpen={(column) => change({ column })}
@@ -145,7 +151,7 @@ export default function Columns() {
           value={text}
           onChange={(event) => {
             setTyped(event.target.value);
-            change({ q: event.target.value });
+            change({ q: event.target.value, column: undefined });
           }}
           // The address lags behind the keys, so it rules only while nobody is typing.
           onBlur={() => setTyped(undefined)}
@@ -154,20 +160,14 @@ export default function Columns() {
           label="Show"
           options={VIEW_NAMES}
           value={view}
-          onChange={(event) => change({ show: event.target.value })}
+          onChange={(event) => change({ show: event.target.value, column: undefined })}
         />
         <span className="muted" role="status" style={{ lineHeight: "32px" }}>
           {columns.length < asset.columns.length && `${number(columns.length)} of `}
           {count(asset.columns.length, "column")}
         </span>
       </div>
-      {columns.length > 0 ? (
-        <ColumnTable asset={asset} columns={columns} />
-      ) : (
-        <Card>
-          <Empty icon={SearchX} title="No column matches" />
-        </Card>
-      )}
+      <ColumnTable asset={asset} columns={columns} />
     </>
   );
 }

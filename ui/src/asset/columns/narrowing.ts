@@ -25,3 +25,6 @@ export function narrowed(columns: Column[], text: string, view: View): Column[] 
     return words.every((word) => said.includes(word));
   });
 }
+
+export const columnNamed = (columns: Column[], name: string) =>
+  columns.find((it) => it.name === name) ?? columns.find((it) => it.name.toLowerCase() === name.toLowerCase());

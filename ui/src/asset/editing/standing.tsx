@@ -81,7 +81,10 @@ export function Deprecate(place: Place) {
         danger={!deprecation}
         onSubmit={deprecate}
       >
-        <p>The owners of everything that depends on it get a notice.</p>
+        <p>
+          The owners of everything that depends on it get a notice.
+          {!column && asset.certification && " Its certification ends."}
+        </p>
         <TextArea label="Reason" name="note" maxLength={2000} rows={2} defaultValue={deprecation?.note ?? ""} />
         <Input
           label="Sunset"

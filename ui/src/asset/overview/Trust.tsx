@@ -5,6 +5,7 @@ import { duration, sentence } from "@/kit/format";
 import { Card, Facts } from "@/kit/Page";
 import { CertificationBadge, QualityBadge } from "@/kit/signals";
 import { Time } from "@/kit/text";
+import { useCan } from "@/session/session";
 
 import { type Asset, pathOf, useCanEdit } from "../asset";
 import { EditSla } from "../editing/fields";
@@ -27,14 +28,15 @@ function Certified({ certification }: { certification: Schema<"CertificationDeta
 }
 
 function Scanned({ asset }: { asset: Asset }) {
+  const can = useCan();
   const { data, error } = api.useQuery("get", "/api/v1/assets/{asset_id}/confirmation", {
     params: { path: pathOf(asset) },
   });
-  if (!data?.source) return <None>{data ? "By no scan" : error ? "Could not be loaded" : "…"}</None>;
+  if (!data?.source) return <None>{data ? "Not by any scan" : error ? "Could not be loaded" : "…"}</None>;
   return (
     <p>
       <Time at={data.confirmed_at} />, by a scan of{" "}
-      <Link to={`/sources/${encodeURIComponent(data.source)}`}>{data.source}</Link>
+      {can("admin") ? <Link to={`/sources/${encodeURIComponent(data.source)}`}>{data.source}</Link> : data.source}
     </p>
   );
 }
