@@ -181,6 +181,15 @@ def test_a_task_goes_through_every_state_and_its_notices_reach_the_inbox(demo, l
     for verb in ("Mark as done", "Reopen", "Cancel the task"):
         press(page, verb)
     expect(page.get_by_role("list", name="History")).to_contain_text("cancelled it")
+
+    # Someone else closes it another way first: the page catches up, and keeps the comment.
+    version = demo.api.get(address[1:])["version"]
+    demo.api.call("PATCH", address[1:], {"state": "done", "version": version})
+    steward.expect_error("status of 409")
+    page.get_by_label("Your comment").fill("Unsent")
+    press(page, "Reopen")
+    expect(page.get_by_text("Done", exact=True)).to_be_visible()
+    expect(page.get_by_label("Your comment")).to_have_value("Unsent")
     press(page, "Edit")
     fill(page, Due="")
     submit(page, "Save")
@@ -191,6 +200,7 @@ def test_a_task_goes_through_every_state_and_its_notices_reach_the_inbox(demo, l
         ({"state": "done"}, "Written up"),
         ({"state": "open"}, None),
         ({"state": "cancelled"}, None),
+        ({"state": "done"}, None),
         ({"due": None}, None),
     ]
 
@@ -200,7 +210,7 @@ def test_a_task_goes_through_every_state_and_its_notices_reach_the_inbox(demo, l
     page.get_by_label("Kind", exact=True).select_option("task.commented")
     expect(page.get_by_role("row")).to_have_count(2)
     page.get_by_role("link", name="commented on").click()
-    expect(row(page, HOSTILE)).to_contain_text("Cancelled")
+    expect(row(page, HOSTILE)).to_contain_text("Done")
 
 
 def test_findings_are_ruled_on_by_key_and_several_at_once(demo, ledger, steward):

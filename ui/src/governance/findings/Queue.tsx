@@ -10,16 +10,34 @@ import { Card } from "@/kit/Page";
 import { Tag } from "@/kit/signals";
 import { type Column, Table } from "@/kit/Table";
 
-import { Brief, Names } from "../parts/text";
+import { Brief } from "../parts/text";
 import styles from "./Queue.module.css";
 import { type Finding, keyOf, nameOf, type Verdict } from "./ruling";
 
+function Place({ asset, column, owners }: Finding) {
+  return (
+    <>
+      <AssetLink {...{ asset, column }} />
+      <span className="small">
+        <Brief muted>{owners.length > 0 ? `Owned by ${owners.join(", ")}` : "No owner"}</Brief>
+      </span>
+    </>
+  );
+}
+
+function Proposal({ tag, reason }: Finding) {
+  return (
+    <>
+      <Tag name={tag} />
+      <p className="small">{capitalised(reason)}</p>
+    </>
+  );
+}
+
 const FACTS: Column<Finding>[] = [
-  { name: "Column", width: "30%", cell: ({ asset, column }) => <AssetLink {...{ asset, column }} /> },
-  { name: "Proposed tag", cell: (it) => <Tag name={it.tag} /> },
+  { name: "Column", width: "32%", cell: (it) => <Place {...it} /> },
+  { name: "Proposed tag, and why", cell: (it) => <Proposal {...it} /> },
   { name: "Confidence", kind: "number", cell: (it) => it.confidence.toFixed(2) },
-  { name: "Reason", cell: (it) => <Brief>{capitalised(it.reason)}</Brief> },
-  { name: "Owners", cell: (it) => <Names names={it.owners} most={1} /> },
 ];
 
 const MOVES: Record<string, number> = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
