@@ -126,7 +126,7 @@ function Explorer({ survey, view, isBusy }: { survey: Survey; view: View; isBusy
           <Canvas
             scene={scene}
             label={`Lineage of ${start.name}`}
-            chosen={view.node}
+            chosen={view.edge?.split(",").findLast((id) => id !== view.node) ?? view.node}
             isBusy={isBusy}
             onClickAway={() => change({ node: undefined, edge: undefined })}
           />

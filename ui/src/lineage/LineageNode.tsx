@@ -63,9 +63,11 @@ export function LineageNode({ card, filter, act, ...look }: Props) {
       )}
       <div className={styles.foot} style={{ height: NODE.foot }}>
         <SideButtons card={card} side="upstream" act={act} />
-        {asset.columns.length > 0 && (
-          <button type="button" aria-expanded={card.isOpen} onClick={act.flipColumns}>
-            {count(asset.columns.length, "column")}
+        {asset.columns.length === 0 ? (
+          <span className="muted clipped">No columns known</span>
+        ) : (
+          <button type="button" className={styles.flip} aria-expanded={card.isOpen} onClick={act.flipColumns}>
+            <span className="clipped">{count(asset.columns.length, "column")}</span>
             {card.isOpen ? <ChevronUp /> : <ChevronDown />}
           </button>
         )}
@@ -84,7 +86,7 @@ function ColumnRow({ row, onClick }: { row: Row; onClick: () => void }) {
       type="button"
       className={styles.row}
       style={LINE}
-      aria-label={row.name}
+
       aria-pressed={row.isChosen}
       title={[row.name, row.type, tags].filter(Boolean).join("\n")}
       data-lit={row.isLit}
@@ -101,7 +103,12 @@ function ColumnRow({ row, onClick }: { row: Row; onClick: () => void }) {
 /** Collapsing and expanding are one button wherever only one applies, so that the focus stays on it. */
 function SideButtons({ card, side, act }: { card: Card; side: Side; act: NodeActions }) {
   const { missing, canCollapse } = card.sides[side];
-  const expand = { label: `Show ${number(missing)} more ${side}`, icon: Plus, text: brief(missing), run: act.expand };
+  const expand = {
+    label: `Expand ${side}: ${brief(missing)} not drawn`,
+    icon: Plus,
+    text: brief(missing),
+    run: act.expand,
+  };
   const collapse = { label: `Collapse ${side}`, icon: Minus, text: "", run: act.collapse };
   return (
     <span className={styles.side} data-side={side}>

@@ -21,7 +21,7 @@ const MOST_OVERLAID_PAIRS = 200;
 export const CYCLE_LABEL = "circular dependency detected";
 export const PATH_LOOK: Look = { tone: "accent", stroke: "solid", weight: "bold" };
 export const FLOW_LOOK: Look = { tone: "dye", stroke: "solid", weight: "bold" };
-export const HIDDEN_LOOK: Look = { tone: "faint", stroke: "dashed", weight: "thin" };
+export const HIDDEN_LOOK: Look = { tone: "neutral", stroke: "dashed", weight: "thin" };
 
 function wireOf(cards: Cards, purpose: string, ends: Ends, look: Look, remarks: string[]): Wire[] {
   const [from, to] = [cards.get(ends.from), cards.get(ends.to)];
