@@ -1,0 +1,1 @@
+"""What `sql.masks` must know of types and engines."""
