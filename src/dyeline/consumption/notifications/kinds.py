@@ -10,6 +10,7 @@ KINDS = {
     "run.failed": "Run failed",
     "check.failed": "Check failed",
     "schema.changed": "Schema changed",
+    "change.planned": "Change planned",
     "asset.deprecated": "Deprecated",
     "asset.undeprecated": "No longer deprecated",
     "asset.stale": "Stale",

@@ -66,6 +66,7 @@ const VERBS: Record<string, string> = {
 };
 
 const PHRASES: Record<string, string> = {
+  "impact.notify": "Told owners of a planned change",
   "session.start": "Signed in",
   "session.end": "Signed out",
   "session.link": "Made a sign-in link",

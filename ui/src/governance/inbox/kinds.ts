@@ -10,6 +10,6 @@ export function useKindTitle(): (kind: string) => string {
 
 export function toneOf(kind: string): Tone {
   if (/\.(failed|broken|overdue|stale)$/.test(kind)) return "bad";
-  if (/\.(deprecated|lapsed|incomplete|awaiting_approval|unhealed|quiet)$/.test(kind)) return "warn";
+  if (/\.(deprecated|planned|lapsed|incomplete|awaiting_approval|unhealed|quiet)$/.test(kind)) return "warn";
   return kind.startsWith("task.") ? "accent" : "neutral";
 }
