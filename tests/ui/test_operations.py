@@ -63,7 +63,7 @@ def test_a_reader_sees_producers_jobs_and_gaps_and_nothing_of_an_administrators(
     visit.check("jobs")
     press(page, "Load more")
     expect(jobs).to_have_count(100)
-    page.get_by_label("Job’s name").fill("build_orders")
+    page.get_by_role("textbox", name="Job").fill("build_orders")
     page.keyboard.press("Enter")
     expect(jobs).to_have_text(["build_orders"])
 

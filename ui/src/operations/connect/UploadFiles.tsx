@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, useState } from "react";
+import { type SubmitEvent, useState } from "react";
 import { Link } from "react-router";
 
 import { cache } from "@/api/cache";
@@ -69,7 +69,7 @@ export function UploadFiles({ onClose }: { onClose: () => void }) {
     onClose();
     void cache.invalidateQueries();
   }
-  function submit(event: FormEvent<HTMLFormElement>) {
+  function submit(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     send.mutate({ files, values: new Values(event.currentTarget) });
   }
