@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 
 import { classes } from "@/kit/format";
-import type { Column } from "@/kit/Table";
+import { type Column, TableHead } from "@/kit/Table";
 
 import styles from "./Asset.module.css";
 
@@ -20,15 +20,7 @@ export function OpenableTable<Row>(props: {
   return (
     <div className={classes("table", styles.fixed)}>
       <table aria-label={props.label}>
-        <thead>
-          <tr>
-            {columns.map(({ name, kind, width }) => (
-              <th key={name} scope="col" className={kind} style={{ width }}>
-                <span className={classes(kind === "actions" && "unseen")}>{name}</span>
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={columns} />
         <tbody>
           {props.rows.map((row) => {
             const key = props.rowKey(row);

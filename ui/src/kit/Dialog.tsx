@@ -62,7 +62,8 @@ export function FormDialog({ action, danger, done, onSubmit, children, ...dialog
       >
         {children}
         {submit.error && <Banner tone="bad">{describe(submit.error)}</Banner>}
-        <footer>
+        {/* Leaving a field closes its suggestions, which would move the buttons between press and release. */}
+        <footer onMouseDown={(event) => event.preventDefault()}>
           <Button onClick={dialog.onClose}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={submit.isPending}>
             {action}

@@ -10,6 +10,20 @@ export interface Column<Row> {
   width?: string;
 }
 
+export function TableHead<Row>({ columns }: { columns: Column<Row>[] }) {
+  return (
+    <thead>
+      <tr>
+        {columns.map(({ name, kind, width }) => (
+          <th key={name} scope="col" className={kind} style={{ width }}>
+            <span className={classes(kind === "actions" && "unseen")}>{name}</span>
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
 export function Table<Row>(props: {
   label: string;
   rows: readonly Row[];
@@ -20,15 +34,7 @@ export function Table<Row>(props: {
   return (
     <div className="table" role="group" aria-label={props.label} tabIndex={0}>
       <table aria-label={props.label}>
-        <thead>
-          <tr>
-            {columns.map(({ name, kind, width }) => (
-              <th key={name} scope="col" className={kind} style={{ width }}>
-                <span className={classes(kind === "actions" && "unseen")}>{name}</span>
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead columns={columns} />
         <tbody>
           {props.rows.map((row) => (
             <tr key={props.rowKey(row)}>

@@ -1,10 +1,10 @@
 import { useEffect, useState } from "react";
-import { useSearchParams } from "react-router";
+import { type NavigateOptions, useSearchParams } from "react-router";
 
 /** State that lives in the address, so that a view can be shared. An empty value leaves its parameter out. */
 export function useAddress() {
   const [parameters, setParameters] = useSearchParams();
-  function change(values: Record<string, string | null | undefined>, options?: { replace: boolean }) {
+  function change(values: Record<string, string | null | undefined>, options?: NavigateOptions) {
     // From the location itself: two changes in one event would otherwise both start from the same parameters.
     const next = new URLSearchParams(location.search);
     for (const [name, value] of Object.entries(values)) {

@@ -37,14 +37,6 @@ function matching(suggestions: Suggestion[], text: string): Suggestion[] {
   ];
 }
 
-/** Leaving the field closes its list, which would move the dialog's buttons away between press and release. */
-function holdButtonsStill(input: HTMLInputElement | null) {
-  const buttons = input?.form?.querySelector("footer");
-  const keepFocus = (event: Event) => event.preventDefault();
-  buttons?.addEventListener("mousedown", keepFocus);
-  return () => buttons?.removeEventListener("mousedown", keepFocus);
-}
-
 /** A text field that suggests what the catalog already knows. With `onPick`, a choice is handed over and it empties. */
 export function Suggesting(props: {
   from: keyof typeof SOURCES;
@@ -77,7 +69,6 @@ export function Suggesting(props: {
       {(ids) => (
         <Combobox
           {...ids}
-          ref={holdButtonsStill}
           name={props.name}
           required={props.required}
           value={text}
