@@ -19,7 +19,8 @@ from dyeline.model.tags import level_of, with_parents
 def subgraph_of(terrain: Terrain, ids: Iterable[str], tag: str | None) -> Subgraph:
     """An id that is unknown, hidden or merged away is left out."""
     tx, cards = terrain.catalog.tx, _cards(terrain.catalog, ids)
-    stored = dict(tx.rows("SELECT asset, portrait FROM portraits WHERE asset IN :assets", assets=cards))
+    sql = "SELECT asset, portrait FROM portraits WHERE asset IN :assets"
+    stored: dict[int, bytes] = dict(tx.rows(sql, assets=cards))
     portraits = {asset: decode_portrait(stored.get(asset, b"{}")) for asset in cards}
     marks, vitals = marks_of(tx, cards), vitals_of(tx, portraits)
     tags = {asset: InForce(portraits[asset], marks.get(asset, Marks())) for asset in cards}
