@@ -42,11 +42,13 @@ class Statement:
         return self.annotations.get("row_filter")
 
 
-@lru_cache(maxsize=4096)
-def statements_of(name: str, text: str) -> tuple[Statement, ...]:
+def parse_statements(name: str, text: str) -> tuple[Statement, ...]:
     """In the order of the text, which must have been validated."""
     trees = json.loads(cedarpy.policies_to_json_str(text))["staticPolicies"]
-    return tuple(Statement(name, trees[f"policy{place}"]) for place in range(len(trees)))
+    return tuple(Statement(name, _balanced(trees[f"policy{place}"])) for place in range(len(trees)))
+
+
+statements_of = lru_cache(maxsize=4096)(parse_statements)
 
 
 def all_statements(policies: Mapping[str, str]) -> tuple[Statement, ...]:
@@ -57,3 +59,27 @@ def policy_set(statements: Mapping[int, Statement]) -> cedarpy.PolicySet:
     """Cedar gives a statement's number as the reason for a decision."""
     trees = {str(number): it.tree for number, it in statements.items()}
     return cedarpy.PolicySet.from_json_str(json.dumps({"templates": {}, "staticPolicies": trees, "templateLinks": []}))
+
+
+def _balanced(tree: Any) -> Any:
+    """Cedar reads JSON only so deep, which sixty `||` in a row would pass. The order of evaluation stays."""
+    if isinstance(tree, list):
+        return list(map(_balanced, tree))
+    if not isinstance(tree, dict):
+        return tree
+    if "Record" in tree:  # whose keys may be spelled like operators
+        return {"Record": {key: _balanced(value) for key, value in tree["Record"].items()}}
+    if operator := next((it for it in ("&&", "||") if it in tree), None):
+        operands = []
+        while operator in tree:
+            operands.append(tree[operator]["right"])
+            tree = tree[operator]["left"]
+        return _joined(operator, _balanced([tree, *reversed(operands)]))
+    return {key: value if key == "annotations" else _balanced(value) for key, value in tree.items()}
+
+
+def _joined(operator: str, operands: list[Any]) -> Any:
+    if len(operands) == 1:
+        return operands[0]
+    half = (len(operands) + 1) // 2
+    return {operator: {"left": _joined(operator, operands[:half]), "right": _joined(operator, operands[half:])}}

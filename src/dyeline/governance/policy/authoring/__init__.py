@@ -1,0 +1,1 @@
+"""Policies as code: checked, tested and previewed before they are stored, and explained afterwards."""
