@@ -32,7 +32,7 @@ export interface Card {
   hubSide?: Side;
 }
 
-const MOST_ROWS = 12;
+const MOST_ROWS = { open: 12, shut: 5 };
 
 function badgesOf(asset: Asset, carrying: Carrying | undefined, links: Link[]): Status[] {
   const its = links.filter(({ from, to }) => from === asset.id || to === asset.id);
@@ -73,7 +73,7 @@ export function rowsToShow(rows: Row[], isOpen: boolean, filter: string) {
   const wanted = rows.filter((row) =>
     isFiltered ? row.isChosen || matches(row) : isOpen || row.isLit || row.carrying,
   );
-  const kept = new Set(wanted.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_ROWS));
+  const kept = new Set(wanted.toSorted((a, b) => rank(a) - rank(b)).slice(0, isOpen ? MOST_ROWS.open : MOST_ROWS.shut));
   return { rows: wanted.filter((row) => kept.has(row)), leftOut: wanted.length - kept.size };
 }
 
@@ -83,7 +83,7 @@ export function cardsOf(survey: Survey, links: Link[], flipped: string[], filter
   return assets.map((asset) => {
     const rows = allRows(asset, survey);
     const isOpen = flipped.includes(asset.id) !== (asset.id === survey.start);
-    const hasFilter = isOpen && rows.length > MOST_ROWS;
+    const hasFilter = isOpen && rows.length > MOST_ROWS.open;
     const carrying = carryingOf([asset, ...asset.columns], survey.question.tag);
     const sideOf = (side: Side) => ({
       ...neighboursOf(survey, asset.id, side),

@@ -20,7 +20,7 @@ export interface Link extends Edge {
 }
 
 // Beyond these a drawing is a tangle, and slow to lay out.
-const CROWD = { linksForEachAsset: 2, least: 70, most: 260 };
+const CROWD = { linksForEachAsset: 2, least: 48, most: 260 };
 
 export function linksOf({ today, past, ids, broughtBy }: Pick<Survey, "today" | "past" | "ids" | "broughtBy">): Link[] {
   const keyed = (edges: Edge[]) => new Map(edges.map((edge) => [pairKey(edge.from, edge.to), edge]));
