@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from tests.consumption.conftest import Receiver
 from tests.support.api import ADMIN_TOKEN, Api, Server, eventually
 from tests.support.events import run
+from tests.support.receiver import Receiver
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

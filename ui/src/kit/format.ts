@@ -14,7 +14,9 @@ export const count = (value: number, one: string, many = `${one}s`) => `${number
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const sentence = (text: string) => capitalised(text) + (/[.?!]$/.test(text) ? "" : ".");
+/** A first word that looks like a name, such as `eventTime` or `core.orders`, keeps its spelling. */
+export const sentence = (text: string) =>
+  (/^[a-z]+[ ,:]/.test(text) ? capitalised(text) : text) + (/[.?!]$/.test(text) ? "" : ".");
 
 export const date = (time: string) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
 

@@ -25,7 +25,9 @@ function subscribe(listener: () => void) {
 
 const dismiss = (id: number) => show(shown.filter((it) => it.id !== id));
 
-/** Good news goes by itself. Bad news stays until it is dismissed. */
+export const dismissBadNews = () => show(shown.filter((it) => it.tone === "good"));
+
+/** Good news goes by itself. Bad news stays until it is dismissed, or its page is left. */
 export function toast(text: string, tone: Toast["tone"] = "good") {
   const id = ++lastId;
   show([...shown.filter((it) => it.text !== text).slice(-2), { id, text, tone }]);

@@ -1,8 +1,9 @@
 import { Moon, Sun } from "lucide-react";
-import { Fragment } from "react";
-import { Link, NavLink, Outlet, ScrollRestoration } from "react-router";
+import { Fragment, useEffect } from "react";
+import { Link, NavLink, Outlet, ScrollRestoration, useLocation } from "react-router";
 
 import { IconButton } from "@/kit/Button";
+import { dismissBadNews } from "@/kit/toasts";
 import { QuickSearch } from "@/search/QuickSearch";
 import { Account } from "@/session/Account";
 import { useCan } from "@/session/session";
@@ -34,6 +35,8 @@ function Navigation() {
 }
 
 export function Shell() {
+  const { pathname } = useLocation();
+  useEffect(() => dismissBadNews(), [pathname]);
   const other = useTheme() === "dark" ? "light" : "dark";
   return (
     <div className={styles.shell}>
@@ -59,7 +62,7 @@ export function Shell() {
       <main id="content" tabIndex={-1}>
         <Outlet />
       </main>
-      <ScrollRestoration getKey={({ pathname }) => pathname} />
+      <ScrollRestoration getKey={(location) => location.pathname} />
     </div>
   );
 }

@@ -71,22 +71,6 @@ class Announcement(TypedDict):
     hidden: bool
 
 
-class ColumnPair(TypedDict):
-    from_column: str
-    to_column: str
-
-
-class AnonymisingApproval(TypedDict):
-    by: str
-    note: str
-    columns: list[ColumnPair]
-
-
-class Anonymising(TypedDict):
-    approvals: list[AnonymisingApproval]
-    carries_tags: bool  # some of the edge is not covered by an approval
-
-
 class Victim(TypedDict):
     name: str
     kind: str

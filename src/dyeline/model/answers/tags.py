@@ -38,3 +38,19 @@ class OpenFinding(TypedDict):
     confidence: float
     reason: str
     owners: list[str]
+
+
+class ColumnPair(TypedDict):
+    from_column: str
+    to_column: str
+
+
+class AnonymisingApproval(TypedDict):
+    by: str
+    note: str
+    columns: list[ColumnPair]
+
+
+class Anonymising(TypedDict):
+    approvals: list[AnonymisingApproval]
+    carries_tags: bool  # some of the edge is not covered by an approval

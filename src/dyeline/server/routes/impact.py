@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from dyeline.consumption.anonymising import anonymising_of
 from dyeline.consumption.gate.sql_files import check_sql
 from dyeline.consumption.impact_export import impact_as_csv
 from dyeline.consumption.notifications.announcements import announce
@@ -16,7 +15,7 @@ from dyeline.graph.queries.catalog import Catalog
 from dyeline.graph.queries.finding import Reference, find
 from dyeline.ingestion.naming import require_dialect
 from dyeline.ingestion.uploads import unpack
-from dyeline.model.answers.impact import Announcement, Anonymising, ChangeKind, CheckReport, Impact, RootCause
+from dyeline.model.answers.impact import Announcement, ChangeKind, CheckReport, Impact, RootCause
 from dyeline.model.errors import BadInputError
 from dyeline.model.limits import MAX_GRAPH_NODES, SCRIPT_SECONDS, SQL_SECONDS
 from dyeline.model.times import now
@@ -104,13 +103,6 @@ def notify_owners(call: Steward, plan: PlannedChange) -> Response:
     with call.catalog() as catalog:
         asset, records = find(catalog, plan.reference()), call.runtime.store.records
         return answer(announce(records, catalog, asset, plan.assess, plan.message, send=not plan.dry_run))
-
-
-@router.get("/edges/{from_id}/{to_id}/anonymising", response_model=Anonymising)
-def get_anonymising(call: Reader, from_id: str, to_id: str) -> Response:
-    """Who has approved the edge as anonymising, and whether tags cross it all the same."""
-    with call.catalog() as catalog:
-        return answer(anonymising_of(catalog, find(catalog, Reference(from_id)), find(catalog, Reference(to_id))))
 
 
 @router.post("/check", response_model=CheckReport, openapi_extra=TAKES_FILES)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from dyeline.governance.catalog.tags import tagging
+from dyeline.governance.catalog.tags.approvals import anonymising_of
 from dyeline.governance.catalog.tags.definitions import define, list_tags
 from dyeline.governance.catalog.tags.origins import explained_tags
 from dyeline.governance.catalog.tags.review import open_findings
@@ -13,7 +14,7 @@ from dyeline.graph.queries.catalog import Catalog
 from dyeline.graph.queries.finding import Reference, find
 from dyeline.graph.traversal.reach import Place
 from dyeline.model.answers.catalog import Page
-from dyeline.model.answers.tags import OpenFinding, TagDefinition, TagInForce
+from dyeline.model.answers.tags import Anonymising, OpenFinding, TagDefinition, TagInForce
 from dyeline.model.paging import page_of
 from dyeline.server.routes.calls import Body, Limit, Name, Offset, Reader, Steward, Text, answer, done
 
@@ -90,3 +91,10 @@ def approve_anonymising(call: Steward, from_id: str, to_id: str, approval: Appro
 def withdraw_anonymising(call: Steward, from_id: str, to_id: str, columns: Annotated[Columns, Query()]) -> Response:
     call.edit(lambda it: tagging.withdraw_anonymising(it, *columns.places(it, from_id, to_id)))
     return done()
+
+
+@router.get("/edges/{from_id}/{to_id}/anonymising", response_model=Anonymising)
+def get_anonymising(call: Reader, from_id: str, to_id: str) -> Response:
+    """Who has approved the edge as anonymising, and whether tags cross it all the same."""
+    with call.catalog() as catalog:
+        return answer(anonymising_of(catalog, find(catalog, Reference(from_id)), find(catalog, Reference(to_id))))

@@ -10,10 +10,12 @@ import type { Scope } from "@/session/session";
 import styles from "../operations.module.css";
 import { Secret } from "../Secret";
 
-const SCOPES: Partial<Record<Scope, string>> = {
+const SCOPES: Record<Scope, string> = {
   read: "see assets, lineage and runs",
   ingest: "send events and files",
   steward: "describe, tag and certify assets",
+  decide: "ask who may read what, as a query engine does",
+  privacy: "handle erasure and access requests",
   admin: "everything, tokens and sources included",
 };
 

@@ -1,15 +1,14 @@
 """People set and remove tags, and approve edges as anonymising."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from dyeline.governance.catalog.tags.flows import BLIND_STEP, CARRYING, step_digest
+from dyeline.governance.catalog.tags.approvals import steps_across
 from dyeline.governance.catalog.tags.marks import InForce
 from dyeline.governance.catalog.tags.origins import Paths
 from dyeline.graph.edits import Edit, by_person, open_names, present_name
 from dyeline.graph.queries.catalog import Catalog, Found
 from dyeline.graph.queries.finding import find_column
-from dyeline.graph.rules.edges import DISPUTED, decode_links
 from dyeline.graph.traversal.reach import Place
 from dyeline.model.errors import ConflictError, NotFoundError
 from dyeline.model.facts import Cut, DatasetSeen, Profile, Ruling
@@ -80,7 +79,7 @@ def taggable_column(catalog: Catalog, asset: Found, column: str | None) -> str:
 
 def approve_anonymising(catalog: Catalog, tail: Place, head: Place, note: str) -> Edit:
     """Covers the steps that the edge has had so far. If its SQL changes, tags cross it again."""
-    steps = tuple(sorted(set(_steps(catalog, tail, head))))
+    steps = tuple(sorted(steps_across(catalog, tail, head)))
     if not steps:
         raise NotFoundError(f"no edge that carries tags leads from {_name(tail)} to {_name(head)}")
     cut = Cut(uuid.uuid4().hex, tail.asset.card["id"], steps, note, catalog.viewer.name)
@@ -91,7 +90,7 @@ def approve_anonymising(catalog: Catalog, tail: Place, head: Place, note: str) -
 
 def withdraw_anonymising(catalog: Catalog, tail: Place, head: Place) -> Edit | None:
     """Withdraws each approval that covers any of these steps."""
-    steps, is_whole = set(_steps(catalog, tail, head)), not (tail.column or head.column)
+    steps, is_whole = set(steps_across(catalog, tail, head)), not (tail.column or head.column)
     cuts = [cut for cut in catalog.portrait(head.asset.number).cuts if cut.from_asset == tail.asset.card["id"]]
     if not (lifted := tuple(cut.id for cut in cuts if is_whole or not steps.isdisjoint(cut.steps))):
         return None
@@ -102,27 +101,3 @@ def withdraw_anonymising(catalog: Catalog, tail: Place, head: Place) -> Edit | N
 
 def _cut_edit(catalog: Catalog, tail: Place, head: Place, profile: Profile) -> Edit:
     return by_person(catalog, [DatasetSeen(present_name(head.asset), profile=profile)], [tail.asset, head.asset])
-
-
-def _steps(catalog: Catalog, tail: Place, head: Place) -> Iterator[str]:
-    rows = catalog.tx.rows(
-        f"""SELECT columns, blind FROM evidence WHERE to_asset = :head AND from_asset = :tail
-        AND known_to IS NULL AND confidence > {DISPUTED}
-        UNION ALL SELECT columns, 0 FROM overruled WHERE to_asset = :head AND from_asset = :tail AND holds = 1""",
-        tail=tail.asset.number,
-        head=head.asset.number,
-    )
-    for columns, blind in rows:
-        if blind and not (tail.column or head.column):
-            yield BLIND_STEP
-        for link in decode_links(columns):
-            if link.transformation in CARRYING and _fits(tail.column, link.from_column):
-                yield from (step_digest(link, to) for to in link.to_columns if _fits(head.column, to))
-
-
-def _fits(wanted: str | None, column: str) -> bool:
-    return not wanted or wanted.lower() == column.lower()
-
-
-def _name(place: Place) -> str:
-    return ".".join(filter(None, (place.asset.card["name"], place.column)))
