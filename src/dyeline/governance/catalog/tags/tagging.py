@@ -101,3 +101,7 @@ def withdraw_anonymising(catalog: Catalog, tail: Place, head: Place) -> Edit | N
 
 def _cut_edit(catalog: Catalog, tail: Place, head: Place, profile: Profile) -> Edit:
     return by_person(catalog, [DatasetSeen(present_name(head.asset), profile=profile)], [tail.asset, head.asset])
+
+
+def _name(place: Place) -> str:
+    return ".".join(filter(None, (place.asset.card["name"], place.column)))
