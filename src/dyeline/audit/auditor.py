@@ -27,11 +27,12 @@ class Auditor:
     def __init__(self, store: Store, folder: Path, database: str | None) -> None:
         """`database` tells apart those that one data folder is used with. It must not come from the database."""
         self._records = store.records
+        self._accesses = store.accesses
         self._key_id = store.keys.id
         self._mac_key = mac_key(store.keys)
         self._signer = Signer(store.keys.derive("audit checkpoints"))
         witness = Witness(folder / "audit" / f"{database or 'embedded'}.json")
-        self._sealer = Sealer(store.records, self._signer, self._mac_key, witness)
+        self._sealer = Sealer(store.records, store.accesses, self._signer, self._mac_key, witness)
 
     def announce(self, actor: Viewer, act: Act) -> None:
         """Records an act before it is tried, for one that has no single transaction on the records."""
@@ -71,7 +72,7 @@ class Auditor:
 
     def _lines(self, latest: Checkpoint) -> Iterator[Line]:
         at = format_time(now())
-        for line in stored.in_order(self._records):
+        for line in stored.in_order(self._records, self._accesses):
             if isinstance(line, Checkpoint) and line.number > latest.number:
                 latest = line
             yield line

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 CHANGES = "changes"
+ACCESSES = "accesses"
 
 _encode = msgspec.json.Encoder(order="sorted").encode
 

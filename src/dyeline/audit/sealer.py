@@ -1,4 +1,4 @@
-"""Chains the records that are pending, and signs the heads of the chains.
+"""Chains the changes that are pending, checks the new accesses, and signs the heads of the chains.
 
 It trusts nothing in the database that it cannot check. What is wrong goes into the next checkpoint, and sealing goes
 on: if it stopped, one planted row would leave all later records unsigned.
@@ -10,9 +10,10 @@ import msgspec
 import structlog
 
 from dyeline.audit import stored
-from dyeline.audit.lines import Checkpoint, Fault, Head, Signer, is_signed_by
+from dyeline.audit.lines import ACCESSES, CHANGES, Checkpoint, Fault, Head, Record, Signer, is_signed_by
 from dyeline.audit.verifier import MOST_FAULTS, NOT_OURS
 from dyeline.audit.witness import Witness
+from dyeline.model.errors import UnavailableError
 from dyeline.model.times import DAY, format_time, now
 from dyeline.store.database import Database, Transaction
 from dyeline.store.notices import Notice, post
@@ -21,6 +22,8 @@ logger = structlog.get_logger()
 
 # So that no change waits long for its turn to be written.
 _RECORDS_IN_A_COMMIT = 1_000
+_ACCESSES_IN_A_CHECKPOINT = 10_000
+_DISTURBED = "it was removed, unsealed or chained again after it was signed"
 
 
 @dataclass(slots=True)
@@ -29,14 +32,24 @@ class _Work:
     number: int  # of the checkpoint to come
     faults: list[Fault] = field(default_factory=list)
     heads: dict[str, Head] = field(default_factory=dict)
-    hashes: list[tuple[str, int, str]] = field(default_factory=list)  # of a chain's record
+    changes: list[Head] = field(default_factory=list)  # newly chained
+    accesses: int = 0  # how many were checked
+    outage: UnavailableError | None = None  # of the accesses, which must not keep changes from being signed
+
+    def signed(self, chain: str) -> Head:
+        return self.base.heads.get(chain, Head()) if self.base else Head()
+
+    def compare(self, chain: str, found: Head) -> None:
+        if found != (signed := self.signed(chain)):
+            self.faults.append(Fault(_DISTURBED, chain, min(found.number + 1, signed.number)))
 
 
 class Sealer:
     """Any number of these may run, in any processes."""
 
-    def __init__(self, records: Database, signer: Signer, mac_key: bytes, witness: Witness) -> None:
+    def __init__(self, records: Database, accesses: Database, signer: Signer, mac_key: bytes, witness: Witness) -> None:
         self._records = records
+        self._accesses = accesses
         self._signer = signer
         self._mac_key = mac_key
         self._witness = witness
@@ -48,7 +61,8 @@ class Sealer:
             witnessed = self._genuine(self._witness.recall())
             with self._records.read() as tx:
                 work = self._plan(tx, witnessed)
-            if work.base and not (work.hashes or work.faults):
+            self._plan_accesses(work)
+            if work.base and not (work.changes or work.accesses or work.faults):
                 latest = work.base
             else:
                 # The hashing is done by now, so the writers wait only for the rows to be stored.
@@ -58,7 +72,9 @@ class Sealer:
                     latest = self._store(tx, work)
             if latest != witnessed:
                 self._witness.remember(latest)
-            if len(work.hashes) < _RECORDS_IN_A_COMMIT:
+            if len(work.changes) < _RECORDS_IN_A_COMMIT and work.accesses < _ACCESSES_IN_A_CHECKPOINT:
+                if work.outage:
+                    raise work.outage
                 return latest
 
     def _plan(self, tx: Transaction, witnessed: Checkpoint | None) -> _Work:
@@ -71,33 +87,52 @@ class Sealer:
                 work.base = found
             else:
                 work.faults.append(Fault(f"checkpoint {last} was not signed by this installation"))
-        for chain in stored.TABLES:
-            self._extend(tx, chain, work)
+        self._chain_changes(tx, work)
         return work
 
-    def _extend(self, tx: Transaction, chain: str, work: _Work) -> None:
-        signed = work.base.heads.get(chain, Head()) if work.base else Head()
-        head = stored.last_sealed(tx, chain, signed.number)
-        if head != signed:
-            first = min(head.number + 1, signed.number)
-            work.faults.append(Fault("it was removed, unsealed or chained again after it was signed", chain, first))
-        pending = stored.records_from(tx, chain, max(head.number, 1), _RECORDS_IN_A_COMMIT + 1)
+    def _chain_changes(self, tx: Transaction, work: _Work) -> None:
+        head = stored.last_sealed(tx, CHANGES, work.signed(CHANGES).number)
+        work.compare(CHANGES, head)
+        pending = stored.records_from(tx, CHANGES, max(head.number, 1), _RECORDS_IN_A_COMMIT + 1)
         mac = pending.pop(0).mac if pending and pending[0].number == head.number else ""
         for record in pending:
-            if record.number > head.number + 1:
-                work.faults.append(Fault("it is missing", chain, head.number + 1))
-            elif record.mac != record.mac_after(mac, self._mac_key):
-                work.faults.append(Fault(NOT_OURS, chain, record.number))
+            if fault := self._fault_in(record, head, mac):
+                work.faults.append(fault)
             elif record.hash is not None:
-                work.faults.append(Fault("the checkpoint that signed it is gone", chain, record.number))
+                work.faults.append(Fault("the checkpoint that signed it is gone", CHANGES, record.number))
             head, mac = Head(record.number, record.hash_after(head.hash)), record.mac
-            work.hashes.append((chain, head.number, head.hash))
-        work.heads[chain] = head
+            work.changes.append(head)
+        work.heads[CHANGES] = head
+
+    def _plan_accesses(self, work: _Work) -> None:
+        """Their writers chain them, so the sealer never holds a decision up, and has only the checkpoint to store."""
+        try:
+            with self._accesses.read() as tx:
+                head, mac = stored.last_access(tx, work.signed(ACCESSES).number)
+                pending = stored.accesses_from(tx, head.number + 1, _ACCESSES_IN_A_CHECKPOINT)
+        except UnavailableError as error:
+            work.outage, head, mac, pending = error, work.signed(ACCESSES), "", []
+        work.compare(ACCESSES, head)
+        for record in pending:
+            if fault := self._fault_in(record, head, mac):
+                work.faults.append(fault)
+            elif record.hash != record.hash_after(head.hash):
+                work.faults.append(Fault("it does not match its hash", ACCESSES, record.number))
+            head, mac = Head(record.number, str(record.hash)), record.mac
+        work.accesses = len(pending)
+        if head != Head():
+            work.heads[ACCESSES] = head
+
+    def _fault_in(self, record: Record, previous: Head, previous_mac: str) -> Fault | None:
+        if record.number > previous.number + 1:
+            return Fault("it is missing", record.chain, previous.number + 1)
+        if record.mac != record.mac_after(previous_mac, self._mac_key):
+            return Fault(NOT_OURS, record.chain, record.number)
+        return None
 
     def _store(self, tx: Transaction, work: _Work) -> Checkpoint:
-        for chain, number, hash_ in work.hashes:
-            sql = f"UPDATE {stored.TABLES[chain]} SET hash = :hash WHERE number = :number"
-            tx.defer(sql, hash=hash_, number=number)
+        for change in work.changes:
+            tx.defer("UPDATE audit SET hash = :hash WHERE number = :number", hash=change.hash, number=change.number)
         previous, faults = work.base.signature if work.base else "", tuple(work.faults[:MOST_FAULTS])
         checkpoint = self._signer.sign(Checkpoint(work.number, format_time(now()), work.heads, previous, faults))
         sql = "INSERT INTO audit_checkpoints (number, body) VALUES (:number, :body)"

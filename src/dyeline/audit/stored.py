@@ -1,17 +1,17 @@
 """Reads the trail from the database, whose rows may hold anything that a forger put there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import msgspec
 
-from dyeline.audit.lines import CHANGES, Checkpoint, Head, Record, Unreadable, read_line
+from dyeline.audit.lines import ACCESSES, CHANGES, Checkpoint, Head, Record, Unreadable, read_line
 from dyeline.model.times import format_time
 from dyeline.store.database import Database, Row, Transaction
 
 # Each chain has a table of its own, and every checkpoint signs the heads of them all.
-TABLES = {CHANGES: "audit"}
+TABLES = {CHANGES: "audit", ACCESSES: "accesses"}
 
 _COLUMNS = "number, at, actor, user_id, token_id, action, subject, detail, mac, hash"
 _LOWEST, _HIGHEST = -(2**63), 2**63 - 1
@@ -46,6 +46,19 @@ def records_from(tx: Transaction, chain: str, first: int, limit: int) -> list[Re
     return _select(tx, chain, Wanted(), first, _HIGHEST, limit)
 
 
+def accesses_from(tx: Transaction, first: int, limit: int) -> list[Record]:
+    """For hashing only: an access is stored in its canonical form, so its detail is left unparsed."""
+    sql = f"SELECT {_COLUMNS} FROM accesses WHERE number >= :first ORDER BY number LIMIT :limit"
+    return [_record(ACCESSES, row, msgspec.Raw) for row in tx.rows(sql, first=first, limit=limit)]
+
+
+def last_access(tx: Transaction, up_to: int = _HIGHEST) -> tuple[Head, str]:
+    """With its MAC."""
+    sql = "SELECT number, hash, mac FROM accesses WHERE number <= :up_to ORDER BY number DESC LIMIT 1"
+    number, hash_, mac = tx.row(sql, up_to=up_to) or (0, "", "")
+    return Head(number, str(hash_)), str(mac)
+
+
 def oldest_first(records: Database, chain: str, wanted: Wanted, last: int = _HIGHEST) -> Iterator[Record]:
     """Each chunk is read in a transaction of its own, so a slow reader holds none open."""
     first = _LOWEST
@@ -70,11 +83,13 @@ def checkpoint_at(tx: Transaction, number: int) -> Checkpoint | Unreadable:
     return _checkpoint(number, tx.value("SELECT body FROM audit_checkpoints WHERE number = :number", number=number))
 
 
-def in_order(records: Database) -> Iterator[Record | Checkpoint | Unreadable]:
+def in_order(records: Database, accesses: Database | None = None) -> Iterator[Record | Checkpoint | Unreadable]:
     """All that is sealed now. Each checkpoint follows the records that it signs."""
     with records.read() as tx:
         last = last_checkpoint_number(tx)
-        chains = {chain: oldest_first(records, chain, Wanted(), last_sealed(tx, chain).number) for chain in TABLES}
+        chains = {CHANGES: oldest_first(records, CHANGES, Wanted(), last_sealed(tx, CHANGES).number)}
+    if accesses:
+        chains[ACCESSES] = oldest_first(accesses, ACCESSES, Wanted())
     waiting = {chain: next(rest, None) for chain, rest in chains.items()}
 
     def up_to(chain: str, number: int) -> Iterator[Record]:
@@ -86,8 +101,8 @@ def in_order(records: Database) -> Iterator[Record | Checkpoint | Unreadable]:
         for chain, head in checkpoint.heads.items() if isinstance(checkpoint, Checkpoint) else ():
             yield from up_to(chain, head.number)
         yield checkpoint
-    for chain in chains:
-        yield from up_to(chain, _HIGHEST)
+    # A change is chained only as it is signed. An access is chained at once, so those that are left are merely pending.
+    yield from up_to(CHANGES, _HIGHEST)
 
 
 def _checkpoints(records: Database, last: int) -> Iterator[Checkpoint | Unreadable]:
@@ -112,18 +127,18 @@ def _select(
     given = wanted.given()
     where = " AND ".join(["number BETWEEN :first AND :last", *(_FILTERS[name] for name in given)])
     sql = f"SELECT {_COLUMNS} FROM {TABLES[chain]} WHERE {where} ORDER BY number {order} LIMIT :limit"
-    return [_record(chain, row) for row in tx.rows(sql, first=first, last=last, limit=limit, **given)]
+    return [_record(chain, row, _detail) for row in tx.rows(sql, first=first, last=last, limit=limit, **given)]
 
 
-def _record(chain: str, row: Row) -> Record:
+def _record(chain: str, row: Row, read_detail: Callable[[str], Any]) -> Record:
     number, at, *texts = row
     # SQLite keeps a value of any type in any column.
     plain: list[Any] = [text if text is None else str(text) for text in texts]
     actor, user, token, action, subject, detail, mac, hash_ = plain
-    return Record(chain, number, _time(at), actor, user, token, action, subject, _detail(detail), mac, hash_)
+    return Record(chain, number, time_of(at), actor, user, token, action, subject, read_detail(detail), mac, hash_)
 
 
-def _time(at: Any) -> str:
+def time_of(at: Any) -> str:
     try:
         return format_time(at)
     except (TypeError, OverflowError):

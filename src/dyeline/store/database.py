@@ -199,7 +199,10 @@ class Database:
 
 def open_sqlite(path: Path, purpose: str, *, durable: bool) -> Database:
     """`durable` syncs each commit to disk. Without it a power cut may lose the last commits, but never corrupts."""
+    return Database(sqlite_engine(path, durable=durable), purpose)
 
+
+def sqlite_engine(path: Path, *, durable: bool) -> Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect(
             path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=512
@@ -214,7 +217,7 @@ def open_sqlite(path: Path, purpose: str, *, durable: bool) -> Database:
     with suppress(OSError):
         path.touch(0o600, exist_ok=False)
     url = make_url("sqlite://").set(database=str(path))
-    return Database(create_engine(url, creator=connect, pool_size=64, max_overflow=16, pool_use_lifo=True), purpose)
+    return create_engine(url, creator=connect, pool_size=64, max_overflow=16, pool_use_lifo=True)
 
 
 def open_postgres(address: str, purpose: str) -> Database:

@@ -7,6 +7,7 @@ import structlog
 
 from dyeline.model.times import DAY, now
 from dyeline.store import projections
+from dyeline.store.access_file import AccessFile
 from dyeline.store.database import Database, open_postgres, open_sqlite
 from dyeline.store.folder import DataFolder
 from dyeline.store.keys import Keys
@@ -19,13 +20,14 @@ logger = structlog.get_logger()
 
 @dataclass(frozen=True, slots=True)
 class Store:
-    """Records and projections each have a writer of their own, so projecting never holds up an acknowledgement.
+    """Records, projections and the trail of accesses each have a writer of their own, so none holds up another.
 
-    On SQLite they are two files, so no statement may join them.
+    On SQLite they are three files, so no statement may join them.
     """
 
     records: Database
     projections: Database
+    accesses: Database
     keys: Keys
     log: Log
     rejections: Rejections
@@ -39,6 +41,7 @@ class Store:
     def close(self) -> None:
         self.records.close()
         self.projections.close()
+        self.accesses.close()
 
 
 def open_store(folder: DataFolder, db: str | None = None, secret: str | None = None, private_days: float = 30) -> Store:
@@ -57,8 +60,9 @@ def open_store(folder: DataFolder, db: str | None = None, secret: str | None = N
         records.close()
         projected.close()
         raise
+    accesses = open_postgres(db, "accesses") if db else AccessFile(folder.path / "accesses.db")
     keep_for = int(private_days * DAY)
-    return Store(records, projected, keys, Log(records, keys, keep_for), Rejections(records, keys, keep_for))
+    return Store(records, projected, accesses, keys, Log(records, keys, keep_for), Rejections(records, keys, keep_for))
 
 
 def _check_key(records: Database, keys: Keys) -> None:

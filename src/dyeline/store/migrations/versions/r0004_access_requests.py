@@ -13,7 +13,19 @@ def upgrade() -> None:
     op.create_table(
         "access_requests",
         number("number"),
-        *(required(name, sa.Text) for name in ("user_id", "asset", "columns")),
+        required("user_id", sa.Text, index=True),
+        *(required(name, sa.Text) for name in ("asset", "columns")),
         required("is_emergency", sa.BigInteger),
         sa.Column("until", sa.BigInteger, index=True),
+        sa.Column("id", sa.Text, unique=True),
+        sa.Column("body", sa.Text),
     )
+    # On SQLite it has a file of its own.
+    if op.get_bind().dialect.name == "postgresql":
+        op.create_table(
+            "accesses",
+            number("number"),
+            required("at", sa.BigInteger, index=True),
+            *(required(name, sa.Text) for name in ("actor", "action", "subject", "detail", "mac", "hash")),
+            *(sa.Column(name, sa.Text) for name in ("user_id", "token_id")),
+        )
