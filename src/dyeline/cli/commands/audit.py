@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from dyeline.cli.moments import moment
-from dyeline.cli.session import session_of
+from dyeline.cli.session import NamespaceOption, session_of
 from dyeline.model.errors import BadInputError
 
 if TYPE_CHECKING:
     from dyeline.audit.lines import Checkpoint, Line
-    from dyeline.model.answers.audit import Verification
+    from dyeline.model.answers.audit import AuditFault, Verification
 
 app = typer.Typer()
-audit = typer.Typer(help="Search, export and verify the trail of who changed what.", no_args_is_help=True)
+audit = typer.Typer(help="Search, export and verify the trail of who changed and who read what.", no_args_is_help=True)
 app.add_typer(audit, name="audit")
 
 Actor = Annotated[str | None, typer.Option(help="A name, a user or a token's id.")]
@@ -63,6 +63,44 @@ def export(
     """Print the trail. As JSON Lines and without a filter, it can be verified offline."""
     filters = _filters(actor, action, subject, since, until)
     session_of(context).server.download("audit/export", sys.stdout.buffer, **filters, format=form)
+
+
+@audit.command()
+def accesses(
+    context: typer.Context,
+    user: str | None = None,
+    asset: Annotated[str | None, typer.Option(help="Its name.")] = None,
+    tag: Annotated[str | None, typer.Option(help="A sensitive tag. pii finds pii.email too.")] = None,
+    effect: Literal["allow", "mask", "deny"] | None = None,
+    purpose: str | None = None,
+    since: Time = None,
+    until: Time = None,
+    limit: Annotated[int, typer.Option(min=1)] = 50,
+    form: Annotated[
+        Literal["csv", "jsonl"] | None, typer.Option("--format", help="Export all that is found, without a limit.")
+    ] = None,
+    namespace: NamespaceOption = None,
+) -> None:
+    """Who read sensitive data, and who was denied, newest first."""
+    from dyeline.cli.output import table, warn
+
+    def row(it: Any) -> list[object]:
+        outcome = " ".join(filter(None, (it["effect"], it["mask"])))
+        return [it["at"], it["user"], it["table"], ", ".join(it["columns"]), outcome, it["purpose"], it["via"]]
+
+    session, headers = session_of(context), ("at", "user", "table", "columns", "effect", "purpose", "via")
+    wanted = {"user": user, "asset": asset and session.asset(asset, namespace)["id"], "tag": tag, "effect": effect}
+    wanted |= {"purpose": purpose, "since": moment(since), "until": moment(until)}
+    if form:
+        session.server.download("audit/accesses/export", sys.stdout.buffer, **wanted, format=form)
+        return
+    page = session.server.get("audit/accesses", **wanted, limit=limit)
+    while page["next"] and (room := limit - len(page["items"])):
+        more = session.server.get("audit/accesses", **wanted, limit=room, cursor=page["next"])
+        page = {"items": page["items"] + more["items"], "next": more["next"]}
+    session.show(page, lambda _: table(headers, map(row, page["items"]), "No accesses"))
+    if page["next"]:
+        warn("there may be more: raise --limit, or export them all with --format csv")
 
 
 @audit.command()
@@ -142,7 +180,11 @@ def _print_verdict(verdict: "Verification") -> None:
         counts = f"{counted(verdict['records'], 'record')} and {counted(verdict['checkpoints'], 'checkpoint')}"
         say(f"The trail is intact: {counts}, as of {verdict['as_of']}", f"Signed by {verdict['public_key']}")
         return
-    first, *others = (
-        it["reason"] if it["record"] is None else f"record {it['record']}: {it['reason']}" for it in verdict["faults"]
-    )
+    first, *others = map(_fault_in_words, verdict["faults"])
     say(f"The trail was altered. First, {first}", *(f"Also, {other}" for other in others))
+
+
+def _fault_in_words(fault: "AuditFault") -> str:
+    if fault["record"] is None:
+        return fault["reason"]
+    return f"{'access ' if fault['chain'] == 'accesses' else ''}record {fault['record']}: {fault['reason']}"

@@ -15,7 +15,9 @@ class Grant:
     until: int
 
     def covers(self, column: str) -> bool:
-        return not self.columns or column.lower() in self.columns
+        """A column brings its nested fields."""
+        name = column.lower()
+        return not self.columns or name in self.columns or any(name.startswith(f"{it}.") for it in self.columns)
 
 
 def grants_in_force(tx: Transaction, at: int) -> list[Grant]:

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+from dyeline.model.access import Effect, Mask
+
 
 class AuditRecord(TypedDict):
     chain: str
@@ -16,6 +18,28 @@ class AuditRecord(TypedDict):
     subject: str
     detail: dict[str, Any]
     hash: str | None
+
+
+class RecordedRead(TypedDict):
+    """Some columns of one table, which had the same outcome for one user in one request."""
+
+    number: int  # of its request's record, in the chain of accesses
+    place: int  # among that record's reads, from 0
+    at: str
+    user: str
+    purpose: str | None
+    asset: str | None  # its id, if it was known
+    namespace: str
+    table: str
+    columns: list[str]
+    tags: list[str]
+    effect: Effect
+    mask: Mask | None
+    policies: list[str]
+    policy_version: int
+    via: str
+    caller: str  # who asked for the decision: an engine, or the user
+    token: str | None
 
 
 class AuditFault(TypedDict):

@@ -9,13 +9,16 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
+from dyeline.audit.history import WantedReads
 from dyeline.audit.lines import Checkpoint
 from dyeline.audit.stored import Wanted
 from dyeline.consumption.tables import as_csv, as_json_lines
-from dyeline.model.answers.audit import AuditRecord, SignedCheckpoint, Verification
+from dyeline.governance.policy.access_history import page_of_reads, reads_of
+from dyeline.model.access import Effect
+from dyeline.model.answers.audit import AuditRecord, RecordedRead, SignedCheckpoint, Verification
 from dyeline.model.answers.catalog import Page
 from dyeline.model.errors import BadInputError
-from dyeline.server.routes.calls import Administrator, Body, Limit, Offset, answer, time_in
+from dyeline.server.routes.calls import Administrator, Body, Call, Limit, Offset, Text, answer, needs, time_in
 
 router = APIRouter(prefix="/api/v1", tags=["audit"])
 
@@ -34,6 +37,24 @@ def _wanted(
 
 
 Filters = Annotated[Wanted, Depends(_wanted)]
+Investigator = Annotated[Call, needs("admin", "privacy")]
+
+
+def _wanted_reads(
+    _: Investigator,
+    user: Text | None = None,
+    asset: Annotated[Text | None, Query(description="Its id")] = None,
+    tag: Annotated[Text | None, Query(description="A sensitive tag. pii finds pii.email too")] = None,
+    effect: Effect | None = None,
+    purpose: Text | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> WantedReads:
+    times = time_in(since, "since"), time_in(until, "until")
+    return WantedReads(user or None, asset or None, tag or None, effect, purpose or None, *times)
+
+
+ReadFilters = Annotated[WantedReads, Depends(_wanted_reads)]
 
 
 class Anchors(Body):
@@ -60,6 +81,25 @@ def export_audit(
         return StreamingResponse(as_csv(_EXPORTED, _chunks(rows)), headers=headers, media_type="text/csv")
     lines = auditor.excerpt(wanted) if wanted.given() else auditor.export()
     return StreamingResponse(as_json_lines(_chunks(lines)), headers=headers, media_type="application/x-ndjson")
+
+
+@router.get("/audit/accesses", response_model=Page[RecordedRead])
+def search_accesses(call: Investigator, wanted: ReadFilters, limit: Limit = 100, cursor: str | None = None) -> Response:
+    """Denials and reads of sensitive data, newest first. A page may be short, or empty, and still have a next."""
+    return answer(page_of_reads(call.runtime.store, call.viewer, wanted, cursor, limit))
+
+
+@router.get("/audit/accesses/export", response_class=StreamingResponse)
+def export_accesses(
+    call: Investigator, wanted: ReadFilters, form: Annotated[Literal["csv", "jsonl"], Query(alias="format")] = "csv"
+) -> Response:
+    """All that the search finds, newest first."""
+    chunks = _chunks(reads_of(call.runtime.store, call.viewer, wanted))
+    headers = {"Content-Disposition": f'attachment; filename="accesses.{form}"'}
+    if form == "csv":
+        columns = tuple(RecordedRead.__annotations__)
+        return StreamingResponse(as_csv(columns, chunks), headers=headers, media_type="text/csv")
+    return StreamingResponse(as_json_lines(chunks), headers=headers, media_type="application/x-ndjson")
 
 
 @router.get("/audit/checkpoint", response_model=SignedCheckpoint)
