@@ -135,6 +135,7 @@ def reschedule(tx: Transaction, source_id: str, *, listed_at: int | None) -> Non
 
 def remove(tx: Transaction, source: Registered, by: Viewer) -> None:
     """Its assets stay in the catalog, with their tags."""
-    for table, column in (("scanned", "source"), ("scans", "source"), ("scan_sources", "id")):
-        tx.run(f"DELETE FROM {table} WHERE {column} = :id", id=source.id)
+    for table in ("grant_drift", "grant_reaches", "grant_sources", "scanned", "scans"):
+        tx.run(f"DELETE FROM {table} WHERE source = :id", id=source.id)
+    tx.run("DELETE FROM scan_sources WHERE id = :id", id=source.id)
     record(tx, by, Act("source.remove", source.name, {"url": source.shown_url}))
