@@ -8,7 +8,7 @@ from typing import cast
 import msgspec
 
 from dyeline.audit import stored
-from dyeline.audit.lines import CHANGES, Checkpoint, End, Line, Record, Signer
+from dyeline.audit.lines import ACCESSES, CHANGES, Checkpoint, End, Line, Record, Signer
 from dyeline.audit.sealer import Sealer
 from dyeline.audit.stored import Wanted
 from dyeline.audit.trail import Act, mac_key, record
@@ -20,6 +20,7 @@ from dyeline.model.errors import UnavailableError
 from dyeline.model.paging import first_page
 from dyeline.model.times import format_time, now
 from dyeline.model.viewer import Viewer
+from dyeline.store.access_file import FileGoneError
 from dyeline.store.store import Store
 
 
@@ -68,7 +69,18 @@ class Auditor:
         return self._lines(self.seal())
 
     def verify(self, public_key: str | None, earlier: Checkpoint | None) -> Verification:
-        return verify(self.export(), public_key or self._signer.public_key, earlier, self._mac_key)
+        public_key = public_key or self._signer.public_key
+        try:
+            return verify(self.export(), public_key, earlier, self._mac_key)
+        except FileGoneError as error:
+            return {
+                "intact": False,
+                "records": 0,
+                "checkpoints": 0,
+                "public_key": public_key,
+                "as_of": None,
+                "faults": [{"chain": ACCESSES, "record": None, "reason": error.message}],
+            }
 
     def _lines(self, latest: Checkpoint) -> Iterator[Line]:
         at = format_time(now())

@@ -19,6 +19,10 @@ _VERSIONS = (
 )
 
 
+class FileGoneError(UnavailableError):
+    """The file at the path is not the one that was opened."""
+
+
 class AccessFile(Database):
     """It is set up on first use, so that damage to it stops nothing but sensitive reads."""
 
@@ -35,10 +39,7 @@ class AccessFile(Database):
                 self._set_up()
         # SQLite goes on committing to a file that has been deleted.
         if self._inode is None or self._inode_now() != self._inode:
-            raise UnavailableError(
-                f"{self._path} was removed or replaced while in use",
-                hint="restart Dyeline, then run `dyeline audit verify`",
-            )
+            raise FileGoneError(f"{self._path} was removed or replaced while in use", hint="restart Dyeline")
         with super()._transaction(begin) as tx:
             yield tx
 

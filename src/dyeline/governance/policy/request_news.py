@@ -7,7 +7,13 @@ from dyeline.governance.policy.request_records import Request
 from dyeline.model.times import SECOND, format_bound, format_span, format_time
 from dyeline.store.notices import Notice
 
-_VERBS = {"pending": "request", "approved": "approve", "refused": "refuse", "withdrawn": "withdraw", "revoked": "revoke"}
+_VERBS = {
+    "pending": "request",
+    "approved": "approve",
+    "refused": "refuse",
+    "withdrawn": "withdraw",
+    "revoked": "revoke",
+}
 
 
 def act_of(request: Request, asset_name: str) -> Act:

@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
-from dyeline.governance.policy.decider import Snapshot
+from dyeline.governance.policy.decider import Decider, Snapshot
 from dyeline.governance.policy.request_records import Request
 from dyeline.governance.policy.verdicts import strictest
 from dyeline.graph.queries.finding import Reference
-from dyeline.model.access import TableDecision
+from dyeline.model.access import GuardedTable, TableDecision
 from dyeline.model.answers.access_requests import RequestedColumn
+from dyeline.model.errors import UnavailableError
 
 
-def outlook(snapshot: Snapshot, request: Request) -> tuple[list[RequestedColumn], list[str]]:
+def outlook(decider: Decider, request: Request) -> tuple[list[RequestedColumn], list[str]]:
     """What the user gets of each column that was asked for; and what an approver might not expect."""
-    table = snapshot.table(Reference(request.asset))
+    try:
+        snapshot, table = _now(decider, request)
+    except UnavailableError as error:
+        return [], [str(error)]
     if table is None or table.id != request.asset:
         return [], ["the asset has been merged into another, to which this does not apply: ask again"]
     decision = _granting(snapshot, request).decide(request.user, table, request.purpose)
@@ -31,9 +35,9 @@ def outlook(snapshot: Snapshot, request: Request) -> tuple[list[RequestedColumn]
     return columns, _warnings(request, columns, decision)
 
 
-def opens_anything(snapshot: Snapshot, request: Request) -> bool:
+def opens_anything(decider: Decider, request: Request) -> bool:
     """Whether the user would get a column more plainly, or more rows."""
-    table = snapshot.table(Reference(request.asset))
+    snapshot, table = _now(decider, request)
     if table is None:
         return False
     before, after = (it.decide(request.user, table, request.purpose) for it in (snapshot, _granting(snapshot, request)))
@@ -43,8 +47,19 @@ def opens_anything(snapshot: Snapshot, request: Request) -> bool:
     )
 
 
+def _now(decider: Decider, request: Request) -> tuple[Snapshot, GuardedTable | None]:
+    snapshot = decider.snapshot()
+    table = snapshot.table(Reference(request.asset))
+    if snapshot.doubt or (table and table.awaits_tags):
+        reason = snapshot.doubt or "a new tag has yet to be spread"
+        raise UnavailableError(f"what this access gives cannot be worked out now: {reason}", hint="try again")
+    return snapshot, table
+
+
 def _granting(snapshot: Snapshot, request: Request) -> Snapshot:
-    return replace(snapshot, grants=(*snapshot.grants, request.grant))
+    state, key = snapshot._state, (request.user, request.asset)
+    grants = {key: [*state.records.grants.get(key, ()), request.grant]}
+    return replace(snapshot, _state=replace(state, records=replace(state.records, grants=grants)))
 
 
 def _warnings(request: Request, columns: list[RequestedColumn], decision: TableDecision) -> list[str]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dyeline.audit.trail import record
 from dyeline.governance.catalog.stewardship.directory import directory_of
 from dyeline.governance.policy import request_records
-from dyeline.governance.policy.decider import Snapshot
+from dyeline.governance.policy.decider import Decider
 from dyeline.governance.policy.request_news import act_of, notices_of
 from dyeline.governance.policy.request_outlook import opens_anything, outlook
 from dyeline.governance.policy.request_records import Request, Step
@@ -59,7 +59,8 @@ class _Target:
 class Requests:
     """A request shows to its user and to those who may decide it, and only while they may see its asset."""
 
-    def __init__(self, records: Database, catalog: Catalog) -> None:
+    def __init__(self, records: Database, catalog: Catalog, decider: Decider) -> None:
+        self._decider = decider
         self._records = records
         self._catalog = catalog
         self._viewer = catalog.viewer
@@ -72,15 +73,15 @@ class Requests:
             _refuse_repeat(tx, request)
             return self._save(tx, request)
 
-    def declare_emergency(self, ask: Ask, snapshot: Snapshot) -> Request:
+    def declare_emergency(self, ask: Ask) -> Request:
         new = self._new(ask, _LONGEST_EMERGENCY)
         request = replace(new, is_emergency=True, outcome="approved", until=new.at + new.length)
-        helps = opens_anything(snapshot, request)
+        helps = opens_anything(self._decider, request)
         with self._records.write() as tx:
             _refuse_repeat(tx, request)
             if not helps:
                 raise ConflictError(
-                    f"no policy lets {request.user} read more of {self._of(request).asset.card['name']} in an emergency",
+                    f"no policy lets {request.user} read more of this asset in an emergency",
                     hint="ask its owners with `dyeline access request`",
                 )
             return self._save(tx, request)
@@ -113,9 +114,10 @@ class Requests:
         with self._records.read() as tx:
             return self._find(tx, request_id)
 
-    def detail(self, request: Request, snapshot: Snapshot) -> AccessRequestDetail:
+    def detail(self, request: Request) -> AccessRequestDetail:
         card = self._card(request)
-        columns, warnings = outlook(snapshot, request) if card["state"] in ("pending", "approved") else ([], [])
+        is_open = card["state"] in ("pending", "approved")
+        columns, warnings = outlook(self._decider, request) if is_open else ([], [])
         return {**card, "outlook": columns, "warnings": warnings}
 
     def page(self, wanted: Wanted, cursor: str | None, limit: int) -> Page[AccessRequestCard]:
@@ -142,8 +144,8 @@ class Requests:
             raise BadInputError(f"this access can last {format_span(longest)} at most", field="seconds")
         asset = find(self._catalog, Reference(ask.asset))
         columns = tuple(sorted({find_column(self._catalog, asset, it) for it in ask.columns}))
-        reason = without_credentials(ask.reason.strip())
-        return Request(str(uuid.uuid4()), user, asset.card["id"], columns, reason, length, now(), purpose=ask.purpose)
+        reason, purpose = without_credentials(ask.reason.strip()), without_credentials(ask.purpose)
+        return Request(str(uuid.uuid4()), user, asset.card["id"], columns, reason, length, now(), purpose=purpose)
 
     def _begin(self, tx: Transaction, request_id: str, action: AccessAction, note: str) -> tuple[Request, Step]:
         request = self._find(tx, request_id)

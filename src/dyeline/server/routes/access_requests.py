@@ -52,7 +52,7 @@ def get_access_requests(
     """Newest first."""
     wanted = Wanted(view, state, user, asset, emergency)
     with call.catalog() as catalog:
-        return answer(Requests(call.runtime.store.records, catalog).page(wanted, cursor, limit))
+        return answer(Requests(call.runtime.store.records, catalog, call.runtime.decider).page(wanted, cursor, limit))
 
 
 @router.post("/access-requests", response_model=AccessRequestDetail, status_code=201)
@@ -63,8 +63,7 @@ def request_access(call: Reader, new: NewAccessRequest) -> Response:
 @router.post("/emergency-access", response_model=AccessRequestDetail, status_code=201)
 def declare_emergency(call: Reader, new: Emergency) -> Response:
     """In force at once. It is listed and revoked as a request is."""
-    snapshot = call.runtime.decider.snapshot()
-    return answer(_after(call, lambda it: it.declare_emergency(Ask(**new.model_dump()), snapshot)), 201)
+    return answer(_after(call, lambda it: it.declare_emergency(Ask(**new.model_dump()))), 201)
 
 
 @router.get("/access-requests/{request_id}", response_model=AccessRequestDetail)
@@ -95,8 +94,8 @@ def revoke_access(call: Reader, request_id: Name, body: AccessNote | None = None
 
 def _after(call: Call, step: Callable[[Requests], Request]) -> AccessRequestDetail:
     with call.catalog() as catalog:
-        requests = Requests(call.runtime.store.records, catalog)
-        return requests.detail(step(requests), call.runtime.decider.snapshot())
+        requests = Requests(call.runtime.store.records, catalog, call.runtime.decider)
+        return requests.detail(step(requests))
 
 
 def _note(body: AccessNote | None) -> str:
