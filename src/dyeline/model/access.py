@@ -16,7 +16,7 @@ EFFECTS: tuple[Effect, ...] = get_args(Effect)
 """The strictest last."""
 
 
-class Verdict(Struct, frozen=True):
+class Verdict(Struct, frozen=True, cache_hash=True):
     effect: Effect
     mask: Mask | None = None
     policies: tuple[str, ...] = ()  # the names of those that decided it
@@ -27,7 +27,10 @@ def denial(reason: str, policies: Iterable[str] = ()) -> Verdict:
     return Verdict("deny", None, tuple(policies), reason)
 
 
-class GuardedColumn(Struct, frozen=True):
+UNKNOWN_COLUMN = denial("the column is not known")
+
+
+class GuardedColumn(Struct, frozen=True, cache_hash=True, gc=False):
     name: str  # a nested field is named by its dotted path
     type: str | None
     tags: frozenset[str]  # with its asset's, its nested fields' and their parents
@@ -37,8 +40,12 @@ class GuardedColumn(Struct, frozen=True):
     def is_sensitive(self) -> bool:
         return "sensitive" in self.tags
 
+    @property
+    def vouched(self) -> frozenset[str]:
+        return self.tags - self.unvouched
 
-class GuardedTable(Struct, frozen=True):
+
+class GuardedTable(Struct, frozen=True, cache_hash=True):
     id: str
     name: AssetName
     columns: tuple[GuardedColumn, ...]
@@ -46,6 +53,17 @@ class GuardedTable(Struct, frozen=True):
     owners: frozenset[str] = frozenset()
     owners_are_vouched: bool = True  # set by a person
     domain: str = ""
+    awaits_tags: bool = False  # a protective tag is in the log, and may be on its way here
+
+    @property
+    def vouched_owners(self) -> frozenset[str]:
+        return self.owners if self.owners_are_vouched else frozenset()
+
+    def place_of(self, column: str) -> int | None:
+        """If two columns differ only in case, a third spelling is neither."""
+        found = [place for place, it in enumerate(self.columns) if it.name == column]
+        found = found or [place for place, it in enumerate(self.columns) if it.name.lower() == column.lower()]
+        return found[0] if len(found) == 1 else None
 
 
 class TableDecision(Struct, frozen=True):
@@ -55,8 +73,5 @@ class TableDecision(Struct, frozen=True):
     row_filters: tuple[str, ...] = ()
 
     def of(self, column: str) -> Verdict:
-        """If two columns differ only in case, a third spelling is neither."""
-        pairs = list(zip(self.table.columns, self.verdicts, strict=True))
-        found = [verdict for it, verdict in pairs if it.name == column]
-        found = found or [verdict for it, verdict in pairs if it.name.lower() == column.lower()]
-        return found[0] if len(found) == 1 else denial("the column is not known")
+        place = self.table.place_of(column)
+        return UNKNOWN_COLUMN if place is None else self.verdicts[place]

@@ -1,16 +1,22 @@
-"""A short way to the two busiest routes. FastAPI's routing and injection cost several times what they do."""
+"""A short way to the busiest routes. FastAPI's routing and injection cost several times what they do."""
 
 import re
 
-from fastapi import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from fastapi import Request, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from dyeline.model.errors import DyelineError, UnavailableError
+from dyeline.server.lasting_tokens import Unconfirmed
+from dyeline.server.problems import problem
+from dyeline.server.routes import decisions
 from dyeline.server.routes.assets import get_asset
 from dyeline.server.routes.calls import Needs
 from dyeline.server.routes.events import receive_event
 
 _ASSET = re.compile(r"/api/v1/assets/([0-9a-f-]{36})")
-_INGEST, _READ = Needs("ingest"), Needs("read")
+_INGEST, _READ, _DECIDE = Needs("ingest"), Needs("read"), Needs("decide")
+_EVALUATIONS = {decisions.ONE: decisions.evaluate_access, decisions.MANY: decisions.evaluate_accesses}
+_REWRITING = "/api/v1/sql/authorize"
 
 
 class Express:
@@ -20,11 +26,41 @@ class Express:
         self._reads_are_local = reads_are_local
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        method = scope.get("method")
+        method, path = scope.get("method"), scope.get("path", "")
+        if method == "POST" and path in _EVALUATIONS:
+            return await (await _evaluated(Request(scope, receive)))(scope, receive, send)
+        if isinstance(viewer := scope.get("viewer"), Unconfirmed) and path != _REWRITING:
+            raise UnavailableError(viewer.outage)
         answer: ASGIApp = self._app
-        if method == "POST" and scope["path"] == "/api/v1/lineage":
+        if method == "POST" and path == "/api/v1/lineage":
             request = Request(scope, receive)
             answer = await receive_event(_INGEST.admit(request), request)
-        elif method == "GET" and self._reads_are_local and (asset := _ASSET.fullmatch(scope["path"])):
+        elif method == "GET" and self._reads_are_local and (asset := _ASSET.fullmatch(path)):
             answer = get_asset(_READ.admit(Request(scope)), asset[1])
-        await answer(scope, receive, send)
+        return await answer(scope, receive, _telling_decider(scope, send) if _may_change(method, path) else send)
+
+
+async def _evaluated(request: Request) -> Response:
+    try:
+        response = await _EVALUATIONS[request.scope["path"]](_DECIDE.admit(request), request)
+    except DyelineError as error:
+        response = problem(error)
+    response.raw_headers += [it for it in request.scope["headers"] if it[0] == b"x-request-id"]
+    return response
+
+
+def _may_change(method: str | None, path: str) -> bool:
+    if method == "GET":
+        return path.startswith("/api/v1/session/")  # signing in sets the user's groups
+    return method is not None and path != _REWRITING and not path.startswith("/trino/")
+
+
+def _telling_decider(scope: Scope, send: Send) -> Send:
+    """So that a change shows in decisions by the time that its caller hears of it."""
+
+    async def telling(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            scope["app"].state.runtime.decider.note_change()
+        await send(message)
+
+    return telling

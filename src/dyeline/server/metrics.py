@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from dyeline.governance.policy.cache.counts import COUNTS
 from dyeline.model.answers.operations import Status
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -24,6 +25,9 @@ class _Figures(Collector):
         for status, count in sorted(self._answered.items()):
             requests.add_metric([str(status)], count)
         yield requests
+        yield CounterMetricFamily("dyeline_decisions", "Tables that this worker decided on", COUNTS.decisions)
+        yield CounterMetricFamily("dyeline_decisions_evaluated", "Those for which it called Cedar", COUNTS.evaluated)
+        yield CounterMetricFamily("dyeline_decision_tables_read", "Tables that it had to read", COUNTS.tables_read)
 
 
 def metrics_text(status: Status, answered: Mapping[int, int]) -> bytes:

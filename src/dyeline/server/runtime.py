@@ -11,10 +11,10 @@ from dyeline.audit.accesses import Accesses
 from dyeline.audit.auditor import Auditor
 from dyeline.audit.trail import record
 from dyeline.auth.sessions import Sessions
-from dyeline.auth.tokens import Tokens
 from dyeline.auth.users import Users
 from dyeline.consumption.search.files import BrokenError, read_marker
 from dyeline.consumption.search.reader import RebuildingError, SearchReader
+from dyeline.governance.policy.cache.bell import Bell
 from dyeline.governance.policy.decider import Decider
 from dyeline.graph.edits import Edit
 from dyeline.graph.index.index import GraphIndex
@@ -29,6 +29,7 @@ from dyeline.server.browsers import Browsers
 from dyeline.server.follower import Follower
 from dyeline.server.imports import Imports
 from dyeline.server.indexer import Indexer
+from dyeline.server.lasting_tokens import LastingTokens
 from dyeline.server.settings import Settings
 from dyeline.server.single_sign_on import configured_sign_on
 from dyeline.server.upkeep import open_configured_store, projecting, projector_of
@@ -54,12 +55,12 @@ class Runtime:
         self._folder = DataFolder(settings.data)
         self.store = open_configured_store(settings)
         self.auditor = Auditor(self.store, self._folder.path, settings.database_digest)
-        self.tokens = Tokens(self.store.records)
+        self.tokens = LastingTokens(self.store.records)
         self.users = Users(self.store.records)
         self.sessions = Sessions(self.store.records, settings.session_hours)
         self.browsers = Browsers(self.sessions, self.store.records, settings.public_url)
         self.index = GraphIndex(self.store.projections, self._folder.snapshot)
-        self.decider = Decider(self.store)
+        self.decider = Decider(self.store, self.index, None if alone else Bell(self._folder.path / "changes.bell"))
         self.accesses = Accesses(self.store)
         self._search = SearchReader(self._folder.search)
         self._indexer = Indexer(self.store, self._folder) if alone else None
@@ -81,6 +82,7 @@ class Runtime:
 
     def close(self) -> None:
         self._appender.close()
+        self.decider.close()
         self.accesses.close()
         for follower in self._followers:
             follower.stop()
@@ -112,6 +114,7 @@ class Runtime:
     def status(self) -> Status:
         self._index_if_alone()
         shown, head = self._searchable_position(), self.store.log.head()
+        self.decider.note_change()
         pending = max(0, head.position - shown)
         return {"events": head.events, "pending": pending, "rejected": self.store.rejections.count()}
 
@@ -133,6 +136,7 @@ class Runtime:
 
     def wait_until_shown(self, position: int) -> None:
         self._wait_until_projected(position)
+        self.decider.note_change()
         if self._indexer is None:
             _wait_for(lambda: self._searchable_position() >= position, _WAIT_FOR_SEARCH_SECONDS)
         else:

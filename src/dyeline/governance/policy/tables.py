@@ -1,40 +1,123 @@
 """An asset as policies see it."""
 
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from sys import intern
+from typing import NamedTuple
+
 from dyeline.governance.catalog.assets import known_columns
-from dyeline.governance.catalog.tags.marks import WHOLE, InForce
+from dyeline.governance.catalog.tags.marks import WHOLE, InForce, decode_marks
+from dyeline.graph.projection.describing import decode_portrait
 from dyeline.graph.queries.catalog import Catalog, Found
+from dyeline.graph.queries.finding import Reference, find, list_assets
+from dyeline.graph.rules.portraits import Portrait
 from dyeline.model.access import GuardedColumn, GuardedTable
-from dyeline.model.names import AssetName
+from dyeline.model.errors import ConflictError, NotFoundError
+from dyeline.model.names import AssetName, asset_name, normal_namespace
 from dyeline.model.tags import SENSITIVE, is_protective, with_parents
+from dyeline.model.times import FOREVER
+from dyeline.model.viewer import DYELINE
+from dyeline.store.database import Database, Row, Transaction
+
+_FIELDS = "assets.number, assets.id, assets.namespace, assets.name, portrait, marks.body"
+_JOINS = "LEFT JOIN portraits ON portraits.asset = assets.number LEFT JOIN marks ON marks.asset = assets.number"
+_BY_KEY = f"""SELECT key, {_FIELDS} FROM names
+    JOIN spans ON spans.name = names.number AND until = {FOREVER} AND known_to IS NULL
+    JOIN assets ON assets.number = spans.asset {_JOINS} WHERE key IN :keys"""
+_BY_ID = f"SELECT {_FIELDS} FROM assets {_JOINS} WHERE assets.id = :id"
+_PAGE = 1_000
+
+
+class Numbered(NamedTuple):
+    number: int
+    table: GuardedTable
 
 
 def guarded(catalog: Catalog, asset: Found) -> GuardedTable:
-    portrait = catalog.portrait(asset.number)
-    in_force = InForce.of(catalog.tx, asset.number, portrait)
-    ruled = {(it.column.lower(), it.tag) for it in portrait.rulings if it.holds}
-    tagged = in_force.columns()
+    return _numbered(catalog.tx.rows(_BY_ID, id=asset.card["id"])[0]).table
 
-    def guard(name: str, type_: str | None) -> GuardedColumn:
-        # To read a column is to read its nested fields, and a field is a part of its column.
-        key = name.lower()
-        kin = [it for it in tagged if it.startswith(f"{key}.") or key.startswith(f"{it}.")]
-        found = [(place, tag) for place in (WHOLE, key, *kin) for tag in in_force.on(place)]
-        found += [(key, SENSITIVE)] if in_force.is_suspect(key) else []
-        tags = {parent for _, tag in found for parent in with_parents(tag)}
-        vouched = {
-            parent
-            for place, tag in found
-            if is_protective(tag) or (place, tag) in ruled or tag in in_force.inherited(place)
-            for parent in with_parents(tag)
-        }
-        return GuardedColumn(name, type_, frozenset(tags), frozenset(tags - vouched))
 
-    return GuardedTable(
-        asset.card["id"],
-        AssetName(asset.card["namespace"], asset.card["name"]),
-        tuple(guard(column.name, column.type) for column in known_columns(portrait, in_force)),
+def look_up(tx: Transaction, wanted: Collection[Reference]) -> dict[Reference, Numbered]:
+    """Without those that mean no asset, or several."""
+    keys = {it: asset_name(it.namespace, it.name).key for it in wanted if it.namespace and it.name and not it.id}
+    by_key = {row[0]: row[1:] for row in tx.rows(_BY_KEY, keys=keys.values())}
+    rows = {it: by_key.get(keys.get(it)) or _searched_for(Catalog(tx, DYELINE), it) for it in wanted}
+    return {it: _numbered(row) for it, row in rows.items() if row}
+
+
+def live_tables(projections: Database, namespace: str | None) -> Iterator[Numbered]:
+    within = "AND assets.namespace = :namespace" if namespace else ""
+    sql = f"""SELECT {_FIELDS} FROM assets {_JOINS} WHERE assets.number > :after AND merged_into IS NULL
+        AND state = 'live' {within} ORDER BY assets.number LIMIT {_PAGE}"""
+    after = 0
+    while True:
+        with projections.read() as tx:
+            rows = tx.rows(sql, after=after, namespace=namespace and normal_namespace(namespace))
+        yield from map(_numbered, rows)
+        if len(rows) < _PAGE:
+            return
+        after = rows[-1][0]
+
+
+def _searched_for(catalog: Catalog, wanted: Reference) -> Row | None:
+    """By its id, an alias or an ending."""
+    # `find` is slow to fail on a name, since it looks for others that are near.
+    if wanted.id or (wanted.name and _may_exist(catalog, wanted)):
+        with suppress(NotFoundError, ConflictError):
+            return catalog.tx.row(_BY_ID, id=find(catalog, wanted).card["id"])
+    return None
+
+
+def _may_exist(catalog: Catalog, wanted: Reference) -> bool:
+    ways = [wanted, Reference(name=wanted.name)] if wanted.by_ending else [wanted]
+    return any(list_assets(catalog, it, None, None, 1)["items"] for it in ways)
+
+
+def _numbered(row: Row) -> Numbered:
+    number, asset_id, namespace, name, encoded, marks = row
+    portrait = decode_portrait(encoded or b"{}")
+    table = GuardedTable(
+        asset_id,
+        AssetName(intern(namespace), name),
+        tuple(_columns(portrait, InForce(portrait, decode_marks(marks)))),
         has_schema=bool(portrait.columns),
-        owners=frozenset(portrait.owners),
+        owners=_shared(portrait.owners),
         owners_are_vouched="owners" in portrait.editors or not portrait.owners,
         domain=portrait.domain,
     )
+    return Numbered(number, table)
+
+
+def _columns(portrait: Portrait, in_force: InForce) -> Iterator[GuardedColumn]:
+    ruled = {(it.column.lower(), it.tag) for it in portrait.rulings if it.holds}
+    tagged = in_force.columns()
+    said: dict[str, tuple[tuple[str, bool], ...]] = {}
+    for place in (WHOLE, *tagged):
+        own = in_force.own.get(place, ())
+        said[place] = tuple([(tag, tag not in own or (place, tag) in ruled) for tag in in_force.on(place)])
+    has_fields = any("." in it for it in tagged)
+    for column in known_columns(portrait, in_force):
+        key = column.name.lower()
+        found = said[WHOLE] + said.get(key, ())
+        if has_fields or "." in key:
+            # To read a column is to read its nested fields, and a field is a part of its column.
+            kin = sorted(it for it in tagged if it.startswith(f"{key}.") or key.startswith(f"{it}."))
+            found += tuple(tag for it in kin for tag in said[it])
+        tags, unvouched = _tags(found)
+        if SENSITIVE not in tags and in_force.is_suspect(key):
+            tags, unvouched = _tags((*found, (SENSITIVE, True)))
+        yield GuardedColumn(intern(column.name), column.type and intern(column.type), tags, unvouched)
+
+
+@lru_cache(maxsize=16_384)
+def _tags(found: tuple[tuple[str, bool], ...]) -> tuple[frozenset[str], frozenset[str]]:
+    """All of them, and the unvouched. Each comes with whether a person has set it, here or upstream."""
+    tags = frozenset(parent for tag, _ in found for parent in with_parents(tag))
+    vouched = {parent for tag, by_person in found if by_person or is_protective(tag) for parent in with_parents(tag)}
+    return tags, tags - vouched
+
+
+@lru_cache(maxsize=4096)
+def _shared(owners: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(owners)

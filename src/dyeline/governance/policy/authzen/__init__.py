@@ -1,0 +1,1 @@
+"""The OpenID AuthZEN 1.0 protocol."""

@@ -1,0 +1,1 @@
+"""What makes decisions quick, and keeps them true to the store."""
