@@ -4,13 +4,20 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from pydantic import Field
 
 from dyeline.governance.policy.authoring import editing, history
+from dyeline.governance.policy.authoring.applying import Author, Manner
+from dyeline.governance.policy.authoring.explaining import Question
 from dyeline.governance.policy.authoring.texts import decoded, policy_named
 from dyeline.governance.policy.authoring.validation import language, validation_of
 from dyeline.governance.policy.authoring.vocabulary import known_tags
 from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.policies import (
+    AppliedPolicies,
+    ExplainedAccess,
+    PolicyTestReport,
+    UserVerdicts,
     PolicyDetail,
     PolicyLanguage,
     PolicyValidation,
@@ -18,7 +25,7 @@ from dyeline.model.answers.policies import (
     PolicyVersionDetail,
 )
 from dyeline.model.paging import page_of
-from dyeline.server.routes.calls import Administrator, Limit, Offset, Reader, Text, answer, done, takes
+from dyeline.server.routes.calls import Administrator, Body, Call, Limit, Offset, Reader, Steward, Text, answer, done, takes
 
 router = APIRouter(prefix="/api/v1", tags=["policies"])
 
@@ -36,6 +43,27 @@ Seen = Annotated[
     int | None,
     Query(ge=0, lt=2**62, description="409 if the policy has changed since this version; 0 if it must be new"),
 ]
+
+
+class PolicyManner(Body):
+    dry_run: bool = Field(False, description="Changes nothing, and previews who would gain and lose access")
+    namespace: Text | None = Field(None, description="Keeps the preview to its assets")
+    note: Text = Field("", max_length=2000, description="Why, for the history")
+    version: int | None = Field(None, ge=0, description="409 unless this is still the latest version")
+
+    def manner(self) -> Manner:
+        return Manner(self.dry_run, self.note, self.version, self.namespace)
+
+
+class PolicyChange(PolicyManner):
+    policies: dict[Text, Text | None] = Field(min_length=1, description="Cedar by name; null removes a policy")
+    tests: dict[Text, Text] = Field({}, description="YAML by the file's name")
+    prune: bool = Field(False, description="Removes the stored policies that are not among these")
+
+
+class PolicyTrial(Body):
+    policies: dict[Text, Text] | None = Field(None, description="Cedar by name, in place of all the stored policies")
+    tests: dict[Text, Text] = Field(min_length=1, description="YAML by the file's name")
 
 
 @router.get("/policies", response_model=Page[PolicyDetail])
@@ -86,3 +114,52 @@ def get_policy_versions(
 def get_policy_version(call: Administrator, version: Version, since: Offset = None) -> Response:
     """With its differences from the version before, or from `since`."""
     return answer(history.get_version(call.runtime.store.records, version, since))
+
+
+@router.post("/policy-versions", response_model=AppliedPolicies)
+def apply_policies(call: Administrator, change: PolicyChange) -> Response:
+    """All of the changes, or none. If a test case fails, a 409 has this answer as its `result`."""
+    return answer(_author(call).apply(change.policies, change.tests, change.manner(), prune=change.prune))
+
+
+@router.post("/policy-versions/{version}/rollback", response_model=AppliedPolicies)
+def roll_back_policies(call: Administrator, version: Version, how: PolicyManner | None = None) -> Response:
+    """Makes a new version that equals this one."""
+    return answer(_author(call).roll_back(version, (how or PolicyManner.model_validate({})).manner()))
+
+
+@router.post("/policy-tests", response_model=PolicyTestReport)
+def run_policy_tests(call: Administrator, trial: PolicyTrial) -> Response:
+    """Stores nothing."""
+    return answer(_author(call).test(trial.policies, trial.tests))
+
+
+@router.get("/assets/{asset_id}/verdicts", response_model=ExplainedAccess)
+def get_verdicts(
+    call: Reader, asset_id: str, column: str | None = None, purpose: Text = "", user: Text | None = None
+) -> Response:
+    """What the viewer may read of each column, and why. A steward may ask about another `user`."""
+    return answer(_question(call, asset_id, column, purpose).for_one(call.viewer, user))
+
+
+@router.get("/assets/{asset_id}/verdicts/users", response_model=Page[UserVerdicts])
+def get_verdicts_of_users(
+    call: Steward,
+    asset_id: str,
+    column: str | None = None,
+    purpose: Text = "",
+    limit: Limit = 50,
+    cursor: Text | None = None,
+) -> Response:
+    """The same for every user, in the order of their ids."""
+    return answer(_question(call, asset_id, column, purpose).for_all(cursor, limit))
+
+
+def _author(call: Call) -> Author:
+    return Author(call.runtime.store, call.runtime.decider, call.viewer)
+
+
+def _question(call: Call, asset_id: str, column: str | None, purpose: str) -> Question:
+    snapshot = call.runtime.decider.snapshot()
+    with call.catalog() as catalog:
+        return Question.about(catalog, snapshot, asset_id, column, purpose)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 import cedarpy
 
-from dyeline.governance.policy.authoring.tokens import Fault, Tokens, enclosed, joined, operands, run_of
+from dyeline.governance.policy.authoring.tokens import Fault, Tokens, enclosed, joined, mismatched, operands, run_of
 from dyeline.governance.policy.language import SCHEMA
 
 _UNFINISHED = "unexpected end of input"
@@ -39,6 +39,8 @@ def _unexpected(statement: Tokens, place: int) -> Fault:
         return Fault([token._replace(text='"')], "this string is never closed")
     if unclosed := [it for it in statement[:place] if "\n" in it.text]:
         return Fault([unclosed[0]._replace(text='"')], "this string is not closed on its line")
+    # Cedar's parser recovers from a wrong bracket, and then reports where it finally gave up.
+    token = mismatched(statement[:place]) or token
     hint = '; write strings between straight double quotes, "like this"' if token.text in "'\u2018\u201c\u201e" else ""
     return Fault([token], f"unexpected `{token.text[:40]}`{hint}")
 

@@ -13,22 +13,19 @@ _COMPARISONS = ("==", "!=", "contains", "containsAny", "containsAll")
 def compared_with(statement: Statement, attribute: str) -> list[str]:
     """No two entities have an attribute of the same name, so the name alone tells which is meant."""
     found: list[str] = []
-    for node in _nodes(statement.tree["conditions"]):
+    for node in nodes(statement.tree["conditions"]):
         for sides in (node[it] for it in _COMPARISONS if isinstance(node.get(it), dict) and "right" in node[it]):
             found += _opposite(sides["left"], sides["right"], attribute)
             found += _opposite(sides["right"], sides["left"], attribute)
     return list(dict.fromkeys(found))
 
 
-def reads(statement: Statement, attribute: str) -> bool:
-    return any(node.get("attr") == attribute for node in _nodes(statement.tree["conditions"]))
-
-
-def _nodes(tree: object) -> Iterator[Tree]:
+def nodes(tree: object) -> Iterator[Tree]:
+    """Each before its parts."""
     if isinstance(tree, dict):
         yield tree
     for child in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
-        yield from _nodes(child)
+        yield from nodes(child)
 
 
 def _opposite(one: Tree, other: Tree, attribute: str) -> Iterator[str]:

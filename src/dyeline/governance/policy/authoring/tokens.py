@@ -56,6 +56,8 @@ def excess_in(statement: Tokens) -> Fault | None:
     if len(joins) > MOST_JOINS:
         message = f"the statement has over {MOST_JOINS} conditions; put the values in a set, or split it"
         return Fault([joins[MOST_JOINS]], message)
+    if ifs := [token for token in statement if token.text == "if"][DEEPEST:]:
+        return Fault(ifs[:1], f"the statement has over {DEEPEST} `if`s; split it")
     # For each open bracket: the depth of the operand being read, and of the deepest before it.
     levels = [[0, 0]]
     for token in statement:
@@ -70,6 +72,17 @@ def excess_in(statement: Tokens) -> Fault | None:
             levels[-1][0] += 1
         if len(levels) + levels[-1][0] > DEEPEST:
             return Fault([token], f"the statement is nested over {DEEPEST} levels deep; simplify it")
+    return None
+
+
+def mismatched(tokens: Tokens) -> Token | None:
+    """The first bracket that closes none, or one of another kind."""
+    opened = []
+    for token in tokens:
+        if token.text in OPENING:
+            opened.append(token.text)
+        elif token.text in CLOSING and (not opened or opened.pop() + token.text not in ("()", "[]", "{}")):
+            return token
     return None
 
 
