@@ -11,7 +11,8 @@ from dyeline.ingestion.bodies import as_utf8, inflate
 from dyeline.ingestion.uploads import Options
 from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.impact import FilesRead, GapDetail
-from dyeline.server.routes.calls import Limit, Offset, Reader, Sender, answer, done, takes
+from dyeline.server.routes.calls import Limit, Needs, Offset, Reader, Sender, answer, done, takes
+from dyeline.server.routes.trino import Exempt, audit_event
 
 router = APIRouter(prefix="/api/v1", tags=["files"])
 
@@ -40,9 +41,17 @@ async def receive_files(call: Sender, request: Request, query: Annotated[Default
 
 
 @router.post("/trino/events", status_code=204, openapi_extra=takes("application/json", schema={"type": "object"}))
-async def receive_trino_event(call: Sender, request: Request, namespace: str | None = None) -> Response:
+async def receive_trino_event(
+    call: Sender,
+    request: Request,
+    namespace: str | None = None,
+    audit: Annotated[bool, Query(description="Record sensitive reads and denials. Needs `decide` too")] = False,
+    exempt: Exempt = [],  # noqa: B006 (FastAPI copies it)
+) -> Response:
     """For Trino's HTTP event listener. Events other than a completed query are accepted and ignored."""
     body = as_utf8(inflate(await request.body(), request.headers.get("content-encoding")))
+    if audit:
+        await asyncio.to_thread(audit_event, Needs("decide").admit(request), body, namespace, exempt)
     await asyncio.to_thread(call.runtime.imports.trino_event, body, Options(namespace or None), call.viewer)
     return done()
 

@@ -1,0 +1,1 @@
+"""Enforcement in Trino, through its file access control or its OPA plug-in."""
