@@ -36,7 +36,7 @@ def column_type(name: str | None, dialect: str) -> ColumnType:
     kind, sizes = parsed.this, [int(it.name) for it in parsed.expressions]
     sql = parsed.sql(dialect)
     if kind in _TEXT:
-        size = sizes[0] if sizes and dialect not in ("duckdb", "sqlite") else None  # these two ignore it
+        size = sizes[0] if sizes else None
         # To cast to a bare CHAR would keep one character.
         return ColumnType("text", None if kind in _PADDED and not sizes else sql, size, kind in _PADDED)
     if kind in _DIGITS:
