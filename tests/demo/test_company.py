@@ -57,6 +57,15 @@ def test_it_has_tasks_in_every_state_and_one_gap(shop):
     assert [gap["kind"] for gap in shop.get("gaps")["items"]] == ["unknown_schema"]
 
 
+@pytest.mark.parametrize(
+    ("name", "column"), [("users", "email"), ("mailing_list", "email"), ("ad_audience", "email_hash")]
+)
+def test_one_tag_decides_for_every_copy(shop, name, column):
+    users = shop.get(f"assets/{named(shop, name)['id']}/verdicts/users", column=column)["items"]
+    effects = {it["user"]: it["columns"][0]["effect"] for it in users}
+    assert effects == {"scientist-us": "deny", "analyst-eu": "mask", "support-eu": "allow", "officer-eu": "deny"}
+
+
 def test_other_names_lead_to_one_asset(shop):
     assert named(shop, "bronze/shop_users")["name"] == "bronze.shop_users"
     assert named(shop, "sales_by_day")["name"] == "dw.marts.daily_revenue"

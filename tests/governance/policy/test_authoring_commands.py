@@ -53,7 +53,9 @@ def test_a_change_is_tested_previewed_applied_and_undone(dyeline, folder):
     (folder / "more").mkdir()
     (folder / "more" / "open.CEDAR").write_text(OPEN)
     refused = says("apply", folder, status=1)
-    assert "cases.yaml:4: Analysts see hashes expected mask (hash), but got allow: a policy permits it (open)" in refused
+    assert (
+        "cases.yaml:4: Analysts see hashes expected mask (hash), but got allow: a policy permits it (open)" in refused
+    )
     assert "Nothing was changed" in refused
 
     (folder / "cases.yaml").unlink()
@@ -136,7 +138,11 @@ BOMB = "cases: [{user: {roles: &a [*a, *a]}}]"
     ("name", "text", "error"),
     [
         ("cases.yaml", CASES.replace("user: analyst", "user: analist"), "line 5, column 11: 'analist' is not among"),
-        ("cases.yaml", CASES.replace("mask: hash", "maks: hash"), "line 4, column 5: this contains unknown field `maks`"),
+        (
+            "cases.yaml",
+            CASES.replace("mask: hash", "maks: hash"),
+            "line 4, column 5: this contains unknown field `maks`",
+        ),
         ("cases.yaml", CASES.replace("tags:", "tag:"), "unknown field `tag`"),
         ("cases.yaml", CASES.replace("effect: mask", "effect: allow"), "line 8, column 11: a mask goes with"),
         ("cases.yaml", CASES.replace("effect: mask", "effect: hide"), "the effect must be one of"),

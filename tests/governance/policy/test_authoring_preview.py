@@ -90,7 +90,9 @@ def test_a_test_case_comes_to_what_a_real_read_does(snapshot, texts):
     case = "- {{real_user: {}, real_column: {{asset: {.name.name}, name: {}}}, effect: deny}}\n"
     report = run_suite(texts, read_suite({"t": "cases:\n" + "".join(case.format(*it) for it in reads)}), snapshot)
     decisions = [(snapshot.supposing(policies=texts).decide(user, table), column) for user, table, column in reads]
-    assert [it["outcome"] for it in report["cases"]] == [outcome_of(it.of(name), it.row_filters) for it, name in decisions]
+    assert [it["outcome"] for it in report["cases"]] == [
+        outcome_of(it.of(name), it.row_filters) for it, name in decisions
+    ]
 
 
 def added(snapshot, head, condition, namespace=None):
@@ -103,8 +105,16 @@ def added(snapshot, head, condition, namespace=None):
     [
         ("@unmask permit", 'context.purpose == "fraud"', [("gains", "fraud", 5, 2)]),
         ('@mask("null") permit', 'resource.tags.contains("pii")', [("loses", "", 5, 2)]),
-        ('@row_filter("id > 0") permit', 'resource.name == "plan"', [("loses", "", 5, 1), ("loses", "", 1, 1), ("loses", "", 11, 3), ("loses", "", 11, 1)]),
-        ('@row_filter("id > 0") @unmask permit', 'resource.name == "address" && principal == User::"u0"', [("changes", "", 1, 1), ("loses", "", 1, 1)]),
+        (
+            '@row_filter("id > 0") permit',
+            'resource.name == "plan"',
+            [("loses", "", 5, 1), ("loses", "", 1, 1), ("loses", "", 11, 3), ("loses", "", 11, 1)],
+        ),
+        (
+            '@row_filter("id > 0") @unmask permit',
+            'resource.name == "address" && principal == User::"u0"',
+            [("changes", "", 1, 1), ("loses", "", 1, 1)],
+        ),
     ],
 )
 def test_each_shift_has_its_direction_and_purpose(snapshot, head, condition, expected):
@@ -128,4 +138,7 @@ def test_partial_says_so(snapshot, monkeypatch):
     found = added(snapshot, "forbid", "true", "postgres://db:5432")
     assert found["truncated"]
     assert [it["sensitive"] for it in found["shifts"]] == [True, True]
-    assert ["only the first 1 assets" in found["caveats"][0], "columns were tried" in found["caveats"][1]] == [True, True]
+    assert ["only the first 1 assets" in found["caveats"][0], "columns were tried" in found["caveats"][1]] == [
+        True,
+        True,
+    ]

@@ -49,7 +49,7 @@ REFUSED = [
     ("«allow» (principal, action, resource);", "allow"),
     (when('principal.region == "é" && principal.«role».contains("x")'), "did you mean 'roles'"),
     (when('resource.name == "x" && principal.«name» == "x"'), "`name` on entity type `User`"),
-    (when('true && (context.hour > 1 || «principal.region == 1») && context.approved'), "not compatible"),
+    (when("true && (context.hour > 1 || «principal.region == 1») && context.approved"), "not compatible"),
     (when('context.now > datetime(«"today"»)'), "datetime"),
     ('permit (principal, action == Action::«"write"», resource);', "unrecognized action"),
     ('permit (principal in «Group»::"x", action, resource);', "Group"),
@@ -185,7 +185,9 @@ def test_the_longest_statement_can_be_decided_in_a_thread():
     def decide():
         loaded, paths = policy_set({7: statements_of("p", text)[0]}), [it for it in EVERYTHING if "context" in it]
         found.append(problems(text))
-        found.extend(evaluate(loaded, context_facts(it, 0, Standing()), paths).matching for it in ("p0", "p199", "p200"))
+        found.extend(
+            evaluate(loaded, context_facts(it, 0, Standing()), paths).matching for it in ("p0", "p199", "p200")
+        )
 
     (thread := threading.Thread(target=decide)).start()
     thread.join()
@@ -196,7 +198,9 @@ WORDS = [token.text for statement in split_statements(EXAMPLE) for token in stat
 
 
 @settings(max_examples=60)
-@given(st.lists(st.tuples(st.integers(0, len(WORDS) - 1), st.sampled_from([*WORDS, "", '"', "\\", "?", "//"])), max_size=3))
+@given(
+    st.lists(st.tuples(st.integers(0, len(WORDS) - 1), st.sampled_from([*WORDS, "", '"', "\\", "?", "//"])), max_size=3)
+)
 def test_a_damaged_policy_is_either_placed_or_loadable(slips):
     text = " ".join(dict(slips).get(place, word) for place, word in enumerate(WORDS))
     if found := problems(text):

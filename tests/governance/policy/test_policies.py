@@ -92,7 +92,12 @@ def test_a_file_is_the_same_however_it_was_saved(sqlite_api):
     text = f"// Zoë's\n{EXAMPLE}"
     put_policy(sqlite_api, "a", text)
     crlf = text.replace("\n", "\r\n")
-    for saved in codecs.BOM_UTF8 + crlf.encode(), crlf.encode("utf-16"), text.encode("utf-16-be"), text.replace("\n", "\r"):
+    for saved in (
+        codecs.BOM_UTF8 + crlf.encode(),
+        crlf.encode("utf-16"),
+        text.encode("utf-16-be"),
+        text.replace("\n", "\r"),
+    ):
         assert put_policy(sqlite_api, "a", saved)["version"] == 1
 
 

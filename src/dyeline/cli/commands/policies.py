@@ -25,9 +25,10 @@ IfVersion = Annotated[int | None, typer.Option(min=0, help="Refuse unless this i
 def init(context: typer.Context, folder: Folder) -> None:
     """Write a starter set for GDPR and HIPAA, with its test cases."""
     from dyeline.cli.output import say
-    from dyeline.governance.policy.authoring.folder import write_starter_set
+    from dyeline.demo.parts.policies import STARTER
+    from dyeline.governance.policy.authoring.folder import copy_folder
 
-    names = write_starter_set(folder)
+    names = copy_folder(STARTER, folder)
     session_of(context).show({"files": names}, lambda _: say(*(f"Wrote {folder / name}" for name in names)))
 
 

@@ -16,16 +16,28 @@ from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.policies import (
     AppliedPolicies,
     ExplainedAccess,
-    PolicyTestReport,
-    UserVerdicts,
     PolicyDetail,
     PolicyLanguage,
+    PolicyTestReport,
     PolicyValidation,
     PolicyVersion,
     PolicyVersionDetail,
+    UserVerdicts,
 )
 from dyeline.model.paging import page_of
-from dyeline.server.routes.calls import Administrator, Body, Call, Limit, Offset, Reader, Steward, Text, answer, done, takes
+from dyeline.server.routes.calls import (
+    Administrator,
+    Body,
+    Call,
+    Limit,
+    Offset,
+    Reader,
+    Steward,
+    Text,
+    answer,
+    done,
+    takes,
+)
 
 router = APIRouter(prefix="/api/v1", tags=["policies"])
 

@@ -68,7 +68,9 @@ class Author:
 
     def _validate(self, texts: Texts, stored: Texts) -> None:
         """A stored policy stays valid, even if the producer of one of its tags has stopped sending it."""
-        require_valid({it: text for it, text in texts.items() if stored.get(it) != text}, partial(known_tags, self.store))
+        require_valid(
+            {it: text for it, text in texts.items() if stored.get(it) != text}, partial(known_tags, self.store)
+        )
 
     def _change(
         self, version: int, before: Texts, after: Texts, tests: Texts, manner: Manner, action: str
@@ -99,4 +101,6 @@ class Author:
 def _require_same(seen: int, version: int) -> None:
     if seen != version:
         message = f"the policies are at version {version}, and not {seen}"
-        raise ConflictError(message, hint="see what changed with `dyeline policy history`, and try again", version=version)
+        raise ConflictError(
+            message, hint="see what changed with `dyeline policy history`, and try again", version=version
+        )

@@ -3,9 +3,8 @@
 from itertools import accumulate
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import TokenType
 
 from dyeline.governance.policy.row_filters import parsed_filter
 
@@ -37,7 +36,16 @@ _ALLOWED = frozenset(
         *(*_TESTS, *_EITHER, *FUNCTIONS.values()),
         *(exp.And, exp.Or, exp.Not, exp.Paren, exp.If),
         *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.DPipe),
-        *(exp.Identifier, exp.Literal, exp.Null, exp.Placeholder, exp.Interval, exp.Var, exp.DataType, exp.DataTypeParam),
+        *(
+            exp.Identifier,
+            exp.Literal,
+            exp.Null,
+            exp.Placeholder,
+            exp.Interval,
+            exp.Var,
+            exp.DataType,
+            exp.DataTypeParam,
+        ),
     )
 )
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 from dyeline.governance.policy.authoring.texts import decoded, policy_named
@@ -43,13 +42,9 @@ def _files(root: Path) -> Iterator[Path]:
             yield from _files(Path(entry.path)) if entry.is_dir() else [Path(entry.path)]
 
 
-def starter_set() -> PolicyFolder:
-    return read_folder(_starter())
-
-
-def write_starter_set(root: Path) -> list[str]:
+def copy_folder(original: Path, root: Path) -> list[str]:
     """The names of its files. None is written if any would replace another."""
-    sources = list(_files(_starter()))
+    sources = list(_files(original))
     if taken := [it.name for it in sources if os.path.lexists(root / it.name)]:
         raise ConflictError(f"{root} already holds {', '.join(taken)}", hint="name another folder")
     try:
@@ -59,7 +54,3 @@ def write_starter_set(root: Path) -> list[str]:
     except OSError as error:
         raise BadInputError(f"cannot write to {root}: {error.strerror}") from None
     return [it.name for it in sources]
-
-
-def _starter() -> Path:
-    return Path(str(files(__package__).joinpath("starter")))

@@ -51,7 +51,9 @@ def schema_faults(statement: Tokens) -> list[Fault]:
         part = _narrowed(enclosed(statement, "{"), message)
         unknown = re.match(r"attribute `(\w+)`.* not found", message)
         hint = did_you_mean(unknown[1], _ATTRIBUTES) if unknown else ""
-        faults.append(Fault(_named_in(part or statement, message, part), message.replace("__cedar::internal::", "") + hint))
+        faults.append(
+            Fault(_named_in(part or statement, message, part), message.replace("__cedar::internal::", "") + hint)
+        )
     return faults
 
 

@@ -64,7 +64,7 @@ class Likeness:
         return key_of({path: self._reads[path] for path in facts if path in self._reads}, facts), matches
 
     def _without_patterns(self, tree: Any) -> Any:
-        """Takes out each `like` on an attribute. Left in, one on tables' names would make every table unlike all others."""
+        """Takes out each `like` on an attribute. Left in, one on names would make every table unlike the rest."""
         match tree:
             case {"like": {"left": {".": {"left": {"Var": variable}, "attr": name}}, "pattern": pattern}} if (
                 f"{variable}.{name}" in EVERYTHING

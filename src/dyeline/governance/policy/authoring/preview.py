@@ -81,7 +81,8 @@ def _kinds(tables: Iterable[GuardedTable], likeness: Likeness) -> tuple[list[_Ki
                 kinds[key] = _Kind(replace(part, id="", awaits_tags=False), {it: _Columns() for it in names})
             for like, columns in names.items():
                 kinds[key].columns[like].add(
-                    len(columns), ({"asset": asset, "namespace": namespace, "name": name, "column": it} for it in columns)
+                    len(columns),
+                    ({"asset": asset, "namespace": namespace, "name": name, "column": it} for it in columns),
                 )
     return list(kinds.values()), []
 
@@ -101,7 +102,9 @@ class _Comparison:
         kinds = sorted(kinds, key=lambda it: (not any(c.is_sensitive for c in it.table.columns), -_size([it])))
         for done, kind in enumerate(kinds):
             if done and time.monotonic() > deadline:
-                return [f"only {_size(kinds[:done]):,} of {_size(kinds):,} columns were tried, the sensitive ones first"]
+                return [
+                    f"only {_size(kinds[:done]):,} of {_size(kinds):,} columns were tried, the sensitive ones first"
+                ]
             self._compare(kind)
         return []
 

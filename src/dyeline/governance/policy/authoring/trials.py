@@ -13,7 +13,7 @@ from dyeline.governance.policy.authoring.vocabulary import and_parents
 from dyeline.governance.policy.cache.program import Program
 from dyeline.governance.policy.decider import Snapshot
 from dyeline.governance.policy.facts import Standing
-from dyeline.governance.policy.language import all_statements
+from dyeline.governance.policy.language import APPROVED_REQUEST, all_statements
 from dyeline.governance.policy.row_filters import columns_in, filled_in, parsed_filter
 from dyeline.graph.queries.finding import Reference
 from dyeline.model.access import GuardedColumn, GuardedTable, TableDecision, denial
@@ -106,9 +106,12 @@ def _made_up(column: MadeUpColumn, filtered: list[str]) -> GuardedTable:
 
 
 def _failure(said: Wording, found: PolicyOutcome) -> str | None:
-    by = f"{found['reason']} ({', '.join(found['policies'])})" if found["policies"] else found["reason"]
+    names = ", ".join(it for it in found["policies"] if it != APPROVED_REQUEST)
+    by = f"{found['reason']} ({names})" if names else found["reason"]
     if said.effect != found["effect"] or said.mask not in (None, found["mask"]):
-        wanted, got = (f"mask ({it[1]})" if it[1] else it[0] for it in ((said.effect, said.mask), (found["effect"], found["mask"])))
+        wanted, got = (
+            f"mask ({it[1]})" if it[1] else it[0] for it in ((said.effect, said.mask), (found["effect"], found["mask"]))
+        )
         return f"expected {wanted}, but got {got}: {by}"
     if set(map(_spelled, listed(said.row_filters))) != set(map(_spelled, found["row_filters"])):
         return f"expected the row filters {list(listed(said.row_filters))}, but got {found['row_filters']}"

@@ -23,6 +23,7 @@ cases:
 
   - {name: Analysts see the year of a birth, user: analyst-eu, column: born, effect: mask, mask: year}
   - {name: Analysts do not see cards, user: analyst-eu, column: card, effect: deny}
+  - {name: Nor what is for named people, user: analyst-eu, column: {tags: [pii.name, restricted]}, effect: deny}
   - {name: Support sees the end of a card, user: support-eu, column: card, effect: mask, mask: last4}
   - name: Support does not see an address that is mixed with a passport number
     user: support-eu
