@@ -57,6 +57,7 @@ class Step:
     affects: Sequence[str] = ()  # roles that are not mapped, and whose rights it changes
     refusal: str | None = None  # why this login cannot run it
     only_narrows: bool = False  # so it is safe without the other steps
+    is_for_view: bool = False
     secrets: Sequence[str] = field(default=(), repr=False)  # the values of $1, $2, …
 
 

@@ -10,6 +10,21 @@ GrantMode = Literal["off", "mirror", "drive"]
 DriftKind = Literal["wider", "narrower", "unmapped"]
 
 
+class ProbeFinding(TypedDict):
+    role: str
+    name: str
+    check: str
+    outcome: Literal["passed", "failed", "untested"]
+    detail: str | None
+
+
+class GrantProbe(TypedDict):
+    passed: int
+    failed: int
+    untested: int
+    findings: list[ProbeFinding]  # the first of them, with failures first
+
+
 class GrantSync(TypedDict):
     source: str
     mode: GrantMode
@@ -23,6 +38,7 @@ class GrantSync(TypedDict):
     failed_at: str | None
     error: str | None  # if there is one, the rest is as of `synced_at`
     drift: dict[DriftKind, int]
+    probe: GrantProbe | None  # after the last change that was applied
     notes: list[str]
 
 
@@ -66,21 +82,6 @@ class GrantPlan(TypedDict):
     steps: list[GrantStep]
     obstacles: list[GrantObstacle]
     notes: list[str]
-
-
-class ProbeFinding(TypedDict):
-    role: str
-    name: str
-    check: str
-    outcome: Literal["passed", "failed", "untested"]
-    detail: str | None
-
-
-class GrantProbe(TypedDict):
-    passed: int
-    failed: int
-    untested: int
-    findings: list[ProbeFinding]  # the first of them, with failures first
 
 
 class GrantsApplied(TypedDict):

@@ -1,0 +1,1 @@
+"""Reads the grants of warehouses, and writes them."""

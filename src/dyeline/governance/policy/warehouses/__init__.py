@@ -1,0 +1,1 @@
+"""The grants in warehouses: read, compared with the policies, and driven by them."""
