@@ -1,0 +1,1 @@
+"""What the policies come to, in the formats of systems that enforce them without asking Dyeline."""
