@@ -11,7 +11,7 @@ from dyeline.cli.main import main
 from dyeline.model.viewer import ADMINISTRATOR
 from tests.support.api import local_api
 from tests.support.decisions import column, decide, runtime_of
-from tests.support.events import DB, run
+from tests.support.events import DB, dataset, run, symlink
 from tests.support.policies import CONTACTS, USERS, guarded_shop
 
 ODD = 'DOM\\ad%_ "é"'
@@ -97,3 +97,11 @@ def test_the_command_lists_and_exports_without_formulas(tmp_path, capsysbinary):
     assert json.loads(dyeline("--json", "audit", "accesses", "--limit", "1"))["next"]
     (row,) = csv.DictReader(io.StringIO(dyeline("audit", "accesses", "--effect", "deny", "--format", "csv")))
     assert (row["user"], row["table"], row["purpose"]) == ("'=cmd()", "'@sheet", "'+1")
+
+
+def test_a_merged_asset_brings_its_accesses(sqlite_api):
+    sqlite_api.send(run("load", 1, [], ["t", "alias"]))
+    ids = [sqlite_api.asset(name)["id"] for name in ("t", "alias")]
+    write(sqlite_api, read("ada", asset=ids[0]), read("bob", asset=ids[1]), read("cy"))
+    sqlite_api.send(run("load", 2, [], [dataset("t", symlinks=symlink("alias"))]))
+    assert [users(sqlite_api, asset=it) for it in ids] == [["ada", "bob"]] * 2
