@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dyeline.auth.users import User
-from dyeline.governance.catalog.stewardship.directory import directory_of
 from dyeline.governance.policy.exports.notes import Notes
 from dyeline.governance.policy.exports.standing import Standing
 from dyeline.governance.policy.verdicts import strictest
@@ -55,7 +54,7 @@ def runtime(tmp_path_factory, sqlite_tables):
 def test_a_standing_reading_is_due_for_every_purpose_or_is_named(runtime, texts, is_open):
     policies = {f"p{place}": it for place, it in enumerate(texts + ["permit (principal, action, resource);"] * is_open)}
     snapshot, notes = runtime.decider.snapshot().supposing(policies=policies, users=USERS), Notes()
-    readings = list(Standing(snapshot, USERS, directory_of(runtime.store.records), notes).readings(TABLE))
+    readings = list(Standing(snapshot, USERS, notes).readings(TABLE))
     assert sorted(user for _, users in readings for user in users) == sorted(USERS)
     for reading, users in readings:
         for due in (snapshot.decide(user, TABLE, purpose) for user in users for purpose in ("", "x", "y", "z")):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from dyeline.audit.trail import Act, record
-from dyeline.governance.catalog.stewardship.directory import directory_of
 from dyeline.governance.policy.decider import Snapshot
 from dyeline.governance.policy.exports.lake_formation import LakeFormation
 from dyeline.governance.policy.exports.notes import Notes
@@ -11,7 +10,6 @@ from dyeline.governance.policy.exports.plans import Target, nameable_users, plan
 from dyeline.governance.policy.exports.ranger import Ranger
 from dyeline.governance.policy.exports.snowflake import Snowflake
 from dyeline.governance.policy.exports.standing import Standing
-from dyeline.governance.policy.grants import grants_in_force
 from dyeline.governance.policy.language import APPROVED_REQUEST
 from dyeline.graph.queries.catalog import Catalog
 from dyeline.graph.queries.finding import Reference, list_assets
@@ -20,7 +18,6 @@ from dyeline.model.answers.policy_exports import ExportTarget, PolicyExport
 from dyeline.model.errors import BadInputError, NotFoundError
 from dyeline.model.limits import MAX_PAGE
 from dyeline.model.names import normal_namespace
-from dyeline.model.times import now
 from dyeline.model.viewer import Viewer
 from dyeline.sql.masks import MASK_KEY
 from dyeline.store.store import Store
@@ -39,9 +36,9 @@ def export(store: Store, snapshot: Snapshot, viewer: Viewer, order: Order) -> Po
     namespace, notes = normal_namespace(order.namespace), Notes()
     target = _target(order, namespace, store.keys.derive(MASK_KEY))
     tables = _tables(store, snapshot, viewer, namespace)
-    standing = Standing(snapshot, nameable_users(snapshot.users, target, notes), directory_of(store.records), notes)
+    standing = Standing(snapshot, nameable_users(snapshot.users, target, notes), notes)
     files = target.files(plan_of(tables, standing, target, notes), notes)
-    _note_grants(store, {it.id: it for it in tables}, notes)
+    _note_grants(snapshot, {it.id: it for it in tables}, notes)
     with store.records.write() as tx:
         record(tx, viewer, Act("policy.export", namespace, {"target": order.target, "version": snapshot.version}))
     return PolicyExport(
@@ -81,9 +78,7 @@ def _tables(store: Store, snapshot: Snapshot, viewer: Viewer, namespace: str) ->
     return tables
 
 
-def _note_grants(store: Store, tables: dict[str, GuardedTable], notes: Notes) -> None:
-    with store.records.read() as tx:
-        grants = [it for it in grants_in_force(tx, now()) if it.asset in tables]
-    for it in grants:
+def _note_grants(snapshot: Snapshot, tables: dict[str, GuardedTable], notes: Notes) -> None:
+    for it in (grant for grant in snapshot.grants if grant.asset in tables):
         what, policies = ("emergency access", []) if it.is_emergency else ("an approved request", [APPROVED_REQUEST])
         notes.add(f"{what} expires, and an export does not: it is left out", tables[it.asset], "", policies, it.user)

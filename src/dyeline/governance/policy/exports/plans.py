@@ -126,6 +126,8 @@ def _placed(
             refusal = "two of its columns differ only in letter case"
         elif not table.has_schema:
             refusal = "its schema is not known"
+        elif table.awaits_tags:
+            refusal = "a new tag has yet to reach it"
         for namesake, _ in namesakes if refusal else ():
             notes.add(f"{refusal}: nobody is granted it", namesake)
         yield table, path, refusal

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from sqlglot import exp
 
-from dyeline.governance.catalog.stewardship.directory import Directory
 from dyeline.governance.policy.decider import Snapshot
 from dyeline.governance.policy.exports import bounds
 from dyeline.governance.policy.exports.notes import Notes
@@ -29,8 +28,8 @@ class Reading:
 
 
 class Standing:
-    def __init__(self, snapshot: Snapshot, users: Iterable[str], directory: Directory, notes: Notes) -> None:
-        self._snapshot, self._directory, self._notes = snapshot, directory, notes
+    def __init__(self, snapshot: Snapshot, users: Iterable[str], notes: Notes) -> None:
+        self._snapshot, self._notes = snapshot, notes
         statements = [it for name, text in snapshot.policies.items() for it in statements_of(name, text)]
         self._filters = {(it.policy, it.row_filter) for it in statements if it.row_filter}
         self._filters_by_user = any(
@@ -49,7 +48,8 @@ class Standing:
 
     def readings(self, table: GuardedTable) -> Iterator[tuple[Reading, list[str]]]:
         """Each with users for whom it holds. One user is decided for all whom no policy can tell apart."""
-        teams = (self._directory.owners[it] for it in table.owners if it in self._directory.owners)
+        known = self._snapshot.directory.owners
+        teams = (known[it] for it in table.owners if it in known)
         owners = table.owners.union(*(team.members for team in teams))
         # Grants name their asset by its id, so that under another none is in force.
         table = replace(table, id=f"{table.id} without grants")
