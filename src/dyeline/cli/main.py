@@ -14,6 +14,7 @@ from dyeline.cli.commands import (
     audit,
     bulk,
     catalog,
+    certificates,
     edges,
     enforcement,
     events,
@@ -22,6 +23,9 @@ from dyeline.cli.commands import (
     notifications,
     policies,
     policy_exports,
+    privacy,
+    privacy_reports,
+    retention,
     search,
     serving,
     sources,
@@ -37,7 +41,7 @@ _WITH_VALUE = ("--data", "--db", "--url", "--token", "--admin-token", "--secret-
 
 app = typer.Typer(
     name="dyeline",
-    help="Catalog and column lineage from one graph. The flags below may come before or after the command.",
+    help="Catalog, lineage, access policy and erasure from one graph. The flags below may come before or after the command.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -46,6 +50,7 @@ app = typer.Typer(
 for commands in (
     *(serving, events, sources, search, lineage, impact, catalog, tags, stewardship, bulk),
     *(policies, access_requests, sql_access, enforcement, trino, policy_exports),
+    *(privacy, certificates, retention, privacy_reports),
     *(edges, aliases, notifications, access, audit),
 ):
     app.add_typer(commands.app)

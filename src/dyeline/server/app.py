@@ -18,6 +18,7 @@ from dyeline.server.routes import (
     assets,
     audit,
     bulk,
+    certificates,
     decisions,
     enforcement,
     events,
@@ -30,6 +31,11 @@ from dyeline.server.routes import (
     operations,
     policies,
     policy_exports,
+    privacy_reports,
+    privacy_requests,
+    privacy_rules,
+    privacy_sagas,
+    retention,
     search,
     sessions,
     sources,
@@ -43,6 +49,7 @@ from dyeline.server.runtime import Runtime
 _ROUTES = (
     *(events, files, sources, graph, impact, assets, tags, stewardship, bulk, search, jobs),
     *(decisions, sql_access, policies, access_requests, enforcement, trino, policy_exports),
+    *(privacy_requests, privacy_rules, privacy_sagas, retention, certificates, privacy_reports),
     *(notifications, aliases, access, sessions, oidc, audit, operations),
 )
 

@@ -41,6 +41,7 @@ from dyeline.store.projections import Progress, read_progress
 
 if TYPE_CHECKING:
     from dyeline.auth.oidc.flow import SingleSignOn
+    from dyeline.server.privacy import Privacy
 
 _LONGEST_WAIT_SECONDS = 600
 # Search may be broken, which must hold up nothing else for long.
@@ -71,6 +72,12 @@ class Runtime:
         self.intake = Intake(self._appender, self.store)
         self.imports = Imports(self.store, self.wait_until_shown)
         self._head_at_start = self.store.log.head().position
+
+    @cached_property
+    def privacy(self) -> "Privacy":
+        from dyeline.server.privacy import Privacy
+
+        return Privacy(self.store, self.index, alone=self.is_alone)
 
     @cached_property
     def sign_on(self) -> "SingleSignOn | None":

@@ -59,10 +59,19 @@ def _indexing(indexer: "Indexer") -> list[Follower]:
 
 def _working(settings: Settings) -> list[Follower]:
     from dyeline.server.runtime import Runtime
-    from dyeline.server.work import audit, enforcement, notifications, sources, stewardship
+    from dyeline.server.work import (
+        audit,
+        enforcement,
+        erasure,
+        notifications,
+        retention,
+        signatures,
+        sources,
+        stewardship,
+    )
 
     runtime = Runtime(settings, alone=False)
-    parts = audit, enforcement, notifications, sources, stewardship
+    parts = audit, enforcement, erasure, notifications, retention, signatures, sources, stewardship
     return [follower for part in parts for follower in part.followers(runtime)]
 
 

@@ -4,6 +4,7 @@ import { impact } from "@/impact/section";
 import { lineage } from "@/lineage/section";
 import { operations } from "@/operations/section";
 import { policy } from "@/policy/section";
+import { privacy } from "@/privacy/section";
 import { search } from "@/search/section";
 
-export const SECTIONS = [search, asset, lineage, impact, governance, policy, operations];
+export const SECTIONS = [search, asset, lineage, impact, governance, policy, privacy, operations];

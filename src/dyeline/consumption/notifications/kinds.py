@@ -22,6 +22,7 @@ KINDS = {
     "access.requested": "Access requested",
     "access.decided": "Access request decided",
     "access.emergency": "Emergency access",
+    "privacy.recipient": "A person was erased upstream",
     "scan.difference": "Corrected by a scan",
 }
 
@@ -35,6 +36,9 @@ OPERATIONAL_KINDS = {
     "scan.drift": "Catalog differed from a source",
     "grants.drift": "Grants differ from policy",
     "grants.failed": "Grants could not be synced",
+    "privacy.due": "Privacy request due",
+    "privacy.attention": "Privacy request needs attention",
+    "retention.failed": "Retention failed",
     "producer.quiet": "Producer gone quiet",
     "delivery.failed": "Delivery failed",
     "audit.broken": "Audit trail broken",

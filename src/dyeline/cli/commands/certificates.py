@@ -1,0 +1,5 @@
+"""`dyeline certificate`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dyeline report`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dyeline privacy rules`."""
+
+import typer
+
+app = typer.Typer()

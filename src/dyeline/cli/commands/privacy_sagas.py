@@ -1,0 +1,5 @@
+"""`dyeline privacy backup` and `dyeline privacy replay`."""
+
+import typer
+
+app = typer.Typer()

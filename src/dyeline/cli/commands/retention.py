@@ -1,0 +1,5 @@
+"""`dyeline hold` and `dyeline retention`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Reports for privacy officers and auditors."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/api/v1/privacy", tags=["privacy"])

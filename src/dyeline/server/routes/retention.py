@@ -1,0 +1,5 @@
+"""Legal holds and retention rules."""
+
+from fastapi import APIRouter
+
+router = APIRouter(prefix="/api/v1/privacy", tags=["privacy"])

@@ -1,0 +1,8 @@
+"""The rules of planning, and signatures."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

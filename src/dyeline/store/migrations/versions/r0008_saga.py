@@ -1,0 +1,8 @@
+"""Backups, and what sagas remember."""
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    pass
