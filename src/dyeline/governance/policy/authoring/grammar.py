@@ -10,6 +10,7 @@ import cedarpy
 from dyeline.governance.policy.authoring.tokens import Fault, Tokens, enclosed, joined, mismatched, operands, run_of
 from dyeline.governance.policy.language import SCHEMA
 
+_PARSED_SCHEMA = cedarpy.Schema.from_str(SCHEMA)
 _UNFINISHED = "unexpected end of input"
 _ATTRIBUTES = re.findall(r"^ +(\w+): (?![{]|User|Column)", SCHEMA, re.MULTILINE)
 _NAMED = re.compile(r"`\"?([^`]+?)\"?`|^'(.+?)'|: @?(\w+)$")
@@ -89,6 +90,6 @@ def _parse_error(tokens: Tokens) -> str | None:
 
 
 def _schema_errors(text: str) -> list[str]:
-    errors = cedarpy.validate_policies(text, SCHEMA).errors
+    errors = cedarpy.validate_policies(text, _PARSED_SCHEMA).errors
     messages = sorted({re.sub(r"^for policy `\w+`, ", "", it.error)[:300] for it in errors})
     return [it for it in messages if not it.startswith(_NO_ACTION)] or messages

@@ -44,12 +44,14 @@ class Likeness:
         return self._key(user_facts(user_id, user))
 
     def parts(self, table: GuardedTable) -> Iterator[tuple[Hashable, GuardedTable, dict[Hashable, list[str]]]]:
-        """Smaller tables that are decided as this one is. Each has a key, and the names that its columns stand for."""
+        """Smaller tables that are decided as this one is. Each has a key, and the names that its columns stand for.
+
+        Under one key they differ in nothing that matters but whether a user owns them.
+        """
         alike: dict[Hashable, list[GuardedColumn]] = {}
         for column in table.columns:
             alike.setdefault(self._of_column(column), []).append(column)
-        owners = self.reads("is_owner") and table.owners
-        of_table = self._key(table_facts(table, table.owners)), owners, table.owners_are_vouched
+        of_table = self._key(table_facts(table, table.owners)), table.owners_are_vouched
         # A row filter that one column brings holds for them all. Without any, each column stands alone.
         for keys in [list(alike)] if self._filters else ([key] for key in alike):
             part = replace(table, columns=tuple(alike[key][0] for key in keys))

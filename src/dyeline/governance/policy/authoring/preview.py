@@ -38,6 +38,7 @@ class _Kind:
     """Stands for all the tables, or parts of tables, that policies cannot tell from this one."""
 
     table: GuardedTable
+    key: Hashable  # which it shares with those that only have other owners
     columns: dict[Hashable, _Columns]  # in the order of the table's
 
 
@@ -75,12 +76,14 @@ def _kinds(tables: Iterable[GuardedTable], likeness: Likeness) -> tuple[list[_Ki
         if count and time.monotonic() > deadline:
             return list(kinds.values()), [f"only the first {count:,} assets were read; try one namespace at a time"]
         asset, (namespace, name) = table.id, (table.name.namespace, table.name.name)
+        owners = likeness.reads("is_owner") and table.owners
         for key, part, names in likeness.parts(table):
-            if key not in kinds:
+            if (kind := kinds.get((key, owners))) is None:
                 # Without its id, nobody has an approved request for it.
-                kinds[key] = _Kind(replace(part, id="", awaits_tags=False), {it: _Columns() for it in names})
+                stand_in = replace(part, id="", awaits_tags=False)
+                kind = kinds[key, owners] = _Kind(stand_in, key, {it: _Columns() for it in names})
             for like, columns in names.items():
-                kinds[key].columns[like].add(
+                kind.columns[like].add(
                     len(columns),
                     ({"asset": asset, "namespace": namespace, "name": name, "column": it} for it in columns),
                 )
@@ -91,6 +94,7 @@ class _Comparison:
     def __init__(self, snapshots: tuple[Snapshot, Snapshot], likeness: Likeness, purposes: list[str]) -> None:
         self._snapshots, self._likeness, self._purposes = snapshots, likeness, purposes
         self._found: dict[tuple[_Change, bool, frozenset[frozenset[str]]], _Columns] = {}
+        self._decided: dict[Hashable, dict[tuple[str, bool], list[tuple[Hashable, _Change]]]] = {}
         alike: dict[Hashable, set[str]] = {}
         for user_id, user in snapshots[0].users.items():
             alike.setdefault(likeness.of_user(user_id, user), set()).add(user_id)
@@ -128,24 +132,26 @@ class _Comparison:
             }
 
     def _compare(self, kind: _Kind) -> None:
-        affected: dict[tuple[int, _Change], set[frozenset[str]]] = {}
-        for user_id, group in self._groups(kind.table):
-            for found in self._changes(user_id, kind.table):
+        affected: dict[tuple[Hashable, _Change], set[frozenset[str]]] = {}
+        decided, keys = self._decided.setdefault(kind.key, {}), list(kind.columns)
+        for standing, group in self._groups(kind.table):
+            if standing not in decided:
+                decided[standing] = [(keys[place], change) for place, change in self._changes(min(group), kind.table)]
+            for found in decided[standing]:
                 affected.setdefault(found, set()).add(group)
-        columns = list(kind.columns.values())
-        for (place, change), groups in affected.items():
-            key = change, kind.table.columns[place].is_sensitive, frozenset(groups)
-            self._found.setdefault(key, _Columns()).add(columns[place].count, columns[place].examples)
+        for (key, change), groups in affected.items():
+            shift = change, kind.table.columns[keys.index(key)].is_sensitive, frozenset(groups)
+            self._found.setdefault(shift, _Columns()).add(kind.columns[key].count, kind.columns[key].examples)
 
-    def _groups(self, table: GuardedTable) -> Iterator[tuple[str, frozenset[str]]]:
-        """Users who fare the same on the table, each group with its first."""
+    def _groups(self, table: GuardedTable) -> Iterator[tuple[tuple[str, bool], frozenset[str]]]:
+        """Users who fare the same on the table, with their profile and whether they own it."""
         owners = table.owners if self._likeness.reads("is_owner") else frozenset()
         owners = with_members(owners, self._snapshots[0].directory)
-        for first, group in self._profiles.items():
+        for profile, group in self._profiles.items():
             if group.isdisjoint(owners):
-                yield first, group
+                yield (profile, False), group
             else:
-                yield from ((min(it), it) for it in (group & owners, group - owners) if it)
+                yield from (((profile, it <= owners), it) for it in (group & owners, group - owners) if it)
 
     def _changes(self, user_id: str, table: GuardedTable) -> Iterator[tuple[int, _Change]]:
         """A purpose is named only where it makes a difference."""
