@@ -46,7 +46,10 @@ def connected(dialect: str) -> Iterator[Any]:
         with closing(duckdb.connect()) as connection:
             yield connection
     else:
-        with PostgresServer() as server, psycopg.connect(server.url(), autocommit=True, prepare_threshold=None) as found:
+        with (
+            PostgresServer() as server,
+            psycopg.connect(server.url(), autocommit=True, prepare_threshold=None) as found,
+        ):
             yield found
 
 

@@ -66,7 +66,9 @@ def test_a_mask_hides_the_value_and_keeps_its_type_and_null(engine, mask):
     columns = {f"c{number}": it for number, it in enumerate(samples)}
     engine.load("t", {"n": "integer"} | columns, [(1, *samples.values()), (2, *[None] * len(samples))])
     plain = f"SELECT {', '.join(columns)} FROM t ORDER BY n"
-    query = f"SELECT {', '.join(sql_of(engine, type_, mask, name) for name, type_ in columns.items())} FROM t ORDER BY n"
+    query = (
+        f"SELECT {', '.join(sql_of(engine, type_, mask, name) for name, type_ in columns.items())} FROM t ORDER BY n"
+    )
     shown, nulls = engine.rows(query)
     assert set(nulls) == {None}
     for type_name, value, original in zip(samples, shown, engine.rows(plain)[0], strict=True):

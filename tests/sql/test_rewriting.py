@@ -10,12 +10,16 @@ from sqlglot import exp
 from dyeline.sql.rewriting.results import RefusedError
 from dyeline.sql.rewriting.rewrite import rewrite
 from tests.sql.query_generator import random_queries
-from tests.support.warehouses import ENGINES, KEY, engine_for, warehouse_of
+from tests.support.warehouses import DATABASE_ERRORS, ENGINES, KEY, engine_for, warehouse_of
 
 TABLES = {
     "users": {
-        **{"id": "integer", "name": "varchar(40)", "email": "varchar(60)"},
-        **{"country": "varchar(2)", "born": "date", "salary": "integer"},
+        "id": "integer",
+        "name": "varchar(40)",
+        "email": "varchar(60)",
+        "country": "varchar(2)",
+        "born": "date",
+        "salary": "integer",
     },
     "orders": {"id": "integer", "user_id": "integer", "email": "varchar(60)", "total": "integer", "placed": "date"},
     "items": {"order_id": "integer", "quantity": "integer", "discount": "decimal(4,2)"},
@@ -135,6 +139,17 @@ def test_a_column_that_the_catalog_lacks_is_never_read(engine):
     assert engine.result(rewritten(engine, "SELECT * FROM items"))[0] == list(TABLES["items"])
 
 
+@pytest.mark.parametrize("invented", ["to_jsonb", "dyeline_table", "rowid", "_rowid", "a\\", "USERS"])
+def test_a_column_that_only_the_catalog_has_reveals_nothing(engine, invented):
+    engine.load("users", {"id": "integer PRIMARY KEY"}, [(4111,)])
+    warehouse = warehouse_of({"users": {"id": "integer", invented: "text"}}, {"users.id": "null"}, None, engine.prefix)
+    try:
+        shown = engine.rows(rewrite("SELECT * FROM users", engine.dialect, warehouse, KEY).sql)
+    except (RefusedError, *DATABASE_ERRORS):
+        shown = []
+    assert "4111" not in str(shown)
+
+
 def test_the_columns_beside_a_denied_one_can_be_read(engine):
     load(engine, rows_of(1))
     queries = ["SELECT count(*) FROM users", "SELECT id AS salary FROM users ORDER BY salary"]
@@ -168,10 +183,19 @@ def test_denied(case):
     [
         ("trino", "SELECT approx_distinct(email), date_diff('day', min(born), current_date) FROM core.users"),
         ("trino", "SELECT p FROM users CROSS JOIN UNNEST(split(email, '@')) AS t (p) WHERE try(1 / id) > 0"),
-        ("snowflake", "SELECT dateadd(day, 1, born), iff(id > 1, \"EMAIL\", name) FROM users QUALIFY rank() OVER (ORDER BY id) = 1"),
+        (
+            "snowflake",
+            'SELECT dateadd(day, 1, born), iff(id > 1, "EMAIL", name) FROM users QUALIFY rank() OVER (ORDER BY id) = 1',
+        ),
         ("snowflake", "SELECT f.value::string FROM users, LATERAL FLATTEN(input => split(email, '@')) f"),
-        ("bigquery", "SELECT date_trunc(born, MONTH), p, SAFE_CAST(id AS STRING) FROM `shop.core.users`, UNNEST(split(email)) p"),
-        ("bigquery", "SELECT * EXCEPT (name), STRUCT(id AS n) AS s FROM shop.core.users WHERE regexp_contains(email, r'\\d')"),
+        (
+            "bigquery",
+            "SELECT date_trunc(born, MONTH), p, SAFE_CAST(id AS STRING) FROM `shop.core.users`, UNNEST(split(email)) p",
+        ),
+        (
+            "bigquery",
+            "SELECT * EXCEPT (name), STRUCT(id AS n) AS s FROM shop.core.users WHERE regexp_contains(email, r'\\d')",
+        ),
         ("spark", "SELECT /*+ BROADCAST(users) */ p FROM users LATERAL VIEW explode(split(email, '@')) e AS p"),
         ("databricks", "SELECT first(email) IGNORE NULLS FROM users GROUP BY ALL"),
     ],
@@ -203,7 +227,9 @@ def test_a_struct_is_as_strict_as_its_fields():
     assert masked.uses[0].masks == {"home": "null"}
 
 
-@pytest.mark.parametrize("sql", ["SELECT " + "(" * 5_000 + "1" + ")" * 5_000, "SELECT 1" + " UNION SELECT 1" * 3_000, "SELECT '\0'"], ids=len)
+@pytest.mark.parametrize(
+    "sql", ["SELECT " + "(" * 5_000 + "1" + ")" * 5_000, "SELECT 1" + " UNION SELECT 1" * 3_000, "SELECT '\0'"], ids=len
+)
 def test_a_query_beyond_the_limits_is_refused(sql):
     with pytest.raises(RefusedError):
         rewrite(sql, "postgres", warehouse_of(TABLES), KEY)

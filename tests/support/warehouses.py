@@ -13,6 +13,7 @@ from dyeline.sql.rewriting.naming import Warehouse
 from tests.support.mariadb import mariadb_server
 
 ENGINES = ("duckdb", "postgres", "mysql", "sqlite")
+DATABASE_ERRORS = (duckdb.Error, psycopg.Error, pymysql.Error, sqlite3.Error)
 KEY = b"an example key"
 
 

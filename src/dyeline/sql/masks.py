@@ -15,7 +15,7 @@ from dyeline.sql.masking.types import ColumnType, column_type
 
 MASK_KEY = "masks"
 STARS = "****"
-TOKEN_PREFIX = "tok_"  # noqa: S105 (not a secret)
+TOKEN_PREFIX = "tok_"
 UPPER_CASE_DIALECTS = ("snowflake", "oracle")
 
 # 64 bits are enough to join on, and fit most bounded columns whole, so that those join with unbounded ones.
@@ -155,8 +155,10 @@ class _Writer:
         if family == "text" or self._dialect == "sqlite":
             rest = "'-01-01 00:00:00'" if family == "timestamp" else "'-01-01'"
             new_year = self._engine.joined.format(f"SUBSTRING({self._text}, 1, 4)", rest)
-            return self._or_stars(self._matches(_ISO_DATE), new_year) if family == "text" else (
-                f"CASE WHEN {self._matches(_ISO_DATE)} THEN {new_year} END"
+            return (
+                self._or_stars(self._matches(_ISO_DATE), new_year)
+                if family == "text"
+                else (f"CASE WHEN {self._matches(_ISO_DATE)} THEN {new_year} END")
             )
         # PostgreSQL would take a date through the session's time zone, which is slow.
         is_zoned = (self._dialect, family) == ("postgres", "date")

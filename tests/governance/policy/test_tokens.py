@@ -34,9 +34,15 @@ class Source:
         put_policy(api, "example", POLICY)
 
     def tokens(self, column="e%mail"):
-        query = {"user": "analyst-eu", "namespace": self._namespace, "sql": f'SELECT "{column}" FROM people ORDER BY country'}
+        query = {
+            "user": "analyst-eu",
+            "namespace": self._namespace,
+            "sql": f'SELECT "{column}" FROM people ORDER BY country',
+        }
         with self._connect() as connection:
-            return [str(it) for (it,) in connection.execute(self.api.call("POST", "sql/authorize", query)["sql"]).fetchall()]
+            return [
+                str(it) for (it,) in connection.execute(self.api.call("POST", "sql/authorize", query)["sql"]).fetchall()
+            ]
 
 
 def reverse(api, tokens, **changes):
@@ -49,7 +55,9 @@ def source(sqlite_api, tmp_path, request):
     if getattr(request, "param", "duckdb") == "postgres":
         url = request.getfixturevalue("postgres").new_database()
         return Source(sqlite_api, url, lambda: psycopg.connect(url, autocommit=True))
-    return Source(sqlite_api, f"duckdb:///{tmp_path}/shop.duckdb", lambda: closing(duckdb.connect(tmp_path / "shop.duckdb")))
+    return Source(
+        sqlite_api, f"duckdb:///{tmp_path}/shop.duckdb", lambda: closing(duckdb.connect(tmp_path / "shop.duckdb"))
+    )
 
 
 @pytest.mark.parametrize("source", ["duckdb", "postgres"], indirect=True)

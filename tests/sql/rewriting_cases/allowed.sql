@@ -70,7 +70,7 @@ duckdb: SELECT COLUMNS('e.*l') FROM users WHERE COLUMNS('sal.*') > 0
 duckdb: SELECT #3 FROM users
 duckdb: FROM users SELECT country, max(salary) AS most GROUP BY ALL ORDER BY ALL
 duckdb: SELECT id, salary * 2 AS twice, twice + 1 AS more FROM users QUALIFY row_number() OVER (ORDER BY salary, id) < 3
-duckdb: SELECT list_transform([1, 2], x -> x + salary) AS l, {{'e': email}} AS s, arg_max(id, salary) OVER () AS a FROM users
+duckdb: SELECT list_transform([1, 2], lambda x: x + salary) AS l, {{'e': email}} AS s, arg_max(id, salary) OVER () AS a FROM users
 duckdb: SELECT s.e FROM (SELECT {{'e': email}} AS s FROM users)
 duckdb: SELECT id FROM users SEMI JOIN orders USING (email)
 duckdb: SELECT email FROM users UNION ALL BY NAME SELECT total, email FROM orders

@@ -47,7 +47,9 @@ def reverse(wanted: Wanted, caller: Viewer, store: Store, snapshot: Snapshot, ac
     decision = snapshot.decide(user, table, wanted.purpose)
     if (verdict := decision.of(name)).effect != "allow":
         refusal = Read(user, table.name.namespace, table.name.name, [name], "deny", policies=verdict.policies)
-        accesses.write(caller, Access("token", snapshot.version, [replace(refusal, purpose=wanted.purpose, asset=table.id)]))
+        accesses.write(
+            caller, Access("token", snapshot.version, [replace(refusal, purpose=wanted.purpose, asset=table.id)])
+        )
         raise ForbiddenError(f"policy does not let {user} read {table.name.name}.{name} unmasked")
     if source is None:
         raise ConflictError(f"no registered source holds {table.name.name}", hint="register it with `dyeline scan`")

@@ -57,7 +57,7 @@ def _parsed(name: str, dialect: str) -> exp.DataType | None:
     for reading in (dialect, "spark"):
         try:
             parsed = exp.DataType.build(_OTHER_NAMES.get(name.lower(), name), dialect=reading)
-        except Exception:  # noqa: BLE001, S112 (the parser raises more than its own errors)
+        except Exception:  # noqa: BLE001 (the parser raises more than its own errors)
             continue
         if isinstance(parsed, exp.DataType) and all(it.name.isdecimal() for it in parsed.expressions):
             return exp.DataType(this=parsed.this, expressions=parsed.expressions)

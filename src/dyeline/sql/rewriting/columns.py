@@ -58,7 +58,7 @@ class Columns:
         return Shape(tuple(it for it in keys if it not in excluded), is_open)
 
     def _starred(self, node: exp.Expr, scope: Scope) -> Source:
-        assert isinstance(node, exp.Column)  # noqa: S101
+        assert isinstance(node, exp.Column)
         parts = node.parts[:-1]
         if source := scope.source([self._key(it) for it in parts]):
             _requalify(node, source, len(parts))
@@ -73,7 +73,7 @@ class Columns:
         if not self._resolve(node, node.parts, scope):
             raise _unknown(node)
 
-    def _resolve(self, node: exp.Column, parts: list[exp.Identifier | exp.Star], scope: Scope) -> bool:
+    def _resolve(self, node: exp.Column, parts: list[exp.Expr], scope: Scope) -> bool:
         keys = [self._key(it) for it in parts]
         has_fields = self._habits.dialect not in ("postgres", "mysql", "sqlite", "snowflake")
         for length in range(len(keys) - 1, 0 if has_fields else max(len(keys) - 2, 0), -1):

@@ -12,13 +12,17 @@ from dyeline.sql.rewriting.results import RefusedError, Use
 
 # Columns are qualified by it, so that one which the table has lost is never taken from an outer query.
 _INNER = "dyeline_table"
+# Where a table has no column of that name, these are its integer key.
+_KEY_ALIASES = {"sqlite": ("rowid", "oid", "_rowid_"), "mysql": ("_rowid",)}
 
 
 class Read:
     def __init__(self, node: exp.Table, named: Named, habits: Habits) -> None:
         self.node, self.parts = node, named.parts
         self._decision, self._habits = named.decision, habits
-        self._verdicts = dict(zip((it.name for it in named.decision.table.columns), named.decision.verdicts, strict=True))
+        self._verdicts = dict(
+            zip((it.name for it in named.decision.table.columns), named.decision.verdicts, strict=True)
+        )
         self._fields = _fields_by_column(named.decision.table.columns, habits.dialect)
         self._columns = [it for it in named.decision.table.columns if it.name in self._fields]
         alias = node.args.get("alias")
@@ -36,10 +40,13 @@ class Read:
             names = list(self._verdicts)  # even the number of rows is something to know
         dialect = self._habits.dialect
         masks = {it.name: mask_applied(it.type, mask, dialect) for it in columns if (mask := self._mask_of(it))}
-        return Use(self._decision, tuple(names), masks, tuple(it for it in names if self._verdicts[it].effect == "deny"))
+        return Use(
+            self._decision, tuple(names), masks, tuple(it for it in names if self._verdicts[it].effect == "deny")
+        )
 
     def guard(self, alias: exp.Expr, key: bytes) -> None:
         """Puts the subquery in the table's place."""
+        self._require_plain_names()
         inner, condition = exp.to_identifier(_INNER), self._condition()
         table = exp.Table(**dict(zip(("this", "db", "catalog"), (it.copy() for it in self.parts[::-1]), strict=False)))
         table.set("alias", exp.TableAlias(this=inner))
@@ -60,6 +67,16 @@ class Read:
     def _name(self) -> str:
         return self._decision.table.name.name
 
+    def _require_plain_names(self) -> None:
+        """An event can put any name in the catalog."""
+        dialect = self._habits.dialect
+        hides_some = any(it.effect != "allow" for it in self._verdicts.values())
+        columns = [self._columns[it].name for it in self.used | self.excluded]
+        for name in (*columns, *(it.name for it in self.parts)):
+            is_row_key = hides_some and name.lower() in _KEY_ALIASES.get(dialect, ())
+            if is_row_key or name.lower() == _INNER or any(it in name for it in ("\\", "`", "${", "\0")):
+                raise RefusedError(f"the engine could take the name {name[:100]} for something else", self._name)
+
     def _mask_of(self, column: GuardedColumn) -> Mask | None:
         has_masked_field = any(self._verdicts[it].effect == "mask" for it in self._fields[column.name])
         verdict = self._verdicts[column.name]
@@ -75,7 +92,9 @@ class Read:
 
     def _output(self, position: int, condition: exp.Expr | None, key: bytes) -> exp.Expr:
         column, dialect = self._columns[position], self._habits.dialect
-        value: exp.Expr = exp.Column(this=spelled(column.name, dialect), table=exp.to_identifier(_INNER))
+        # An event can invent a column, and to PostgreSQL `t.to_jsonb` is the whole row.
+        table = None if dialect == "postgres" else exp.to_identifier(_INNER)
+        value: exp.Expr = exp.Column(this=spelled(column.name, dialect), table=table)
         if mask := self._mask_of(column) if position in self.used else "null":
             value = masked(value, column.type, mask, dialect, key)
         if condition and not self._habits.barrier:

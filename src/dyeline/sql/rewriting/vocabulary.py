@@ -97,7 +97,9 @@ NODES = _words("""
 _MODIFIERS = "with_ order limit offset"
 # These have parts that write, lock, travel in time or read by other ways, so their harmless ones are listed.
 PARTS = {
-    "Select": _words(f"{_MODIFIERS} expressions distinct from_ joins laterals where group having qualify windows sample"),
+    "Select": _words(
+        f"{_MODIFIERS} expressions distinct from_ joins laterals where group having qualify windows sample"
+    ),
     "Subquery": _words(f"{_MODIFIERS} this alias joins pivots sample"),
     "Table": _words("this db catalog alias joins pivots sample only ordinality"),
     "Join": _words("this on using side kind method match_condition"),
