@@ -15,6 +15,7 @@ from dyeline.model.errors import (
 
 if TYPE_CHECKING:
     from dyeline.client.client import Client
+    from dyeline.client.decisions import Decision
     from dyeline.model.facts import Column, ForeignKey
     from dyeline.model.names import AssetName, asset_name
     from dyeline.model.ports import Dataset, Definition, Unreadable
@@ -26,6 +27,7 @@ __all__ = [
     "Column",
     "ConflictError",
     "Dataset",
+    "Decision",
     "Definition",
     "DyelineError",
     "ForbiddenError",
@@ -40,6 +42,7 @@ __all__ = [
 # Loaded on first use, so that `dyeline --help` does not wait for them.
 _HOMES = {
     "Client": "client.client",
+    "Decision": "client.decisions",
     **dict.fromkeys(("Column", "ForeignKey"), "model.facts"),
     **dict.fromkeys(("AssetName", "asset_name"), "model.names"),
     **dict.fromkeys(("Dataset", "Definition", "Unreadable"), "model.ports"),

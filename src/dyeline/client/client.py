@@ -1,14 +1,16 @@
 """The Python client."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, Self, cast
 
 from dyeline.client.connection import Connection, http_client
+from dyeline.client.decisions import Decision, Decisions
 from dyeline.model.answers.catalog import Asset, AssetCard, SearchResults
 from dyeline.model.answers.lineage import Graph
 from dyeline.model.answers.operations import Status
+from dyeline.model.errors import BadInputError
 from dyeline.model.segments import segment
 
 
@@ -19,6 +21,7 @@ class Client:
         """`url` and `token` default to DYELINE_URL and DYELINE_TOKEN."""
         url = url or os.environ.get("DYELINE_URL") or "http://127.0.0.1:8420"
         self._server = Connection(http_client(url, token or os.environ.get("DYELINE_TOKEN"), timeout))
+        self._decisions = Decisions(self._server)
 
     def __enter__(self) -> Self:
         return self
@@ -63,3 +66,29 @@ class Client:
         where = {"name": name, "namespace": namespace, "ending": True, "column": column}
         when = {"view": view, "as_of": as_of and as_of.isoformat()}
         return cast(Graph, self._server.get("graph", **where, **when, direction=direction, depth=depth, limit=limit))
+
+    def decide(
+        self,
+        user: str,
+        name: str,
+        *,
+        namespace: str,
+        column: str | None = None,
+        columns: Sequence[str] | None = None,
+        purpose: str = "",
+        applies_masks: bool = False,
+    ) -> Decision:
+        """Whether the user may read one column, some columns, or else the whole table.
+
+        Without an answer it denies, unless the same read was allowed in the last 15 minutes and was not sensitive.
+        """
+        if isinstance(columns, str) or (column is not None and columns is not None):
+            raise BadInputError("give either one column, or a list of columns")
+        kind, which = ("table", {"columns": list(columns or ())}) if column is None else ("column", {"column": column})
+        evaluation = {
+            "subject": {"type": "user", "id": user},
+            "action": {"name": "read"},
+            "resource": {"type": kind, "id": name, "properties": {"namespace": namespace, **which}},
+            "context": {"purpose": purpose, "applies_masks": applies_masks},
+        }
+        return self._decisions.ask(evaluation)

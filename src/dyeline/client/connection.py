@@ -54,6 +54,11 @@ class Connection:
         with self._reaching():
             return _read(self._send(method, f"/api/v1/{path}", _given(parameters or {}), content))
 
+    def post(self, path: str, body: object) -> Any:
+        """To a path outside the API's own, once."""
+        with self._reaching():
+            return _read(self.http.post(path, json=body))
+
     def download(self, path: str, into: BinaryIO, /, **parameters: Any) -> None:
         with self._reaching(), self.http.stream("GET", f"/api/v1/{path}", params=_given(parameters)) as response:
             if not response.is_success:

@@ -1,5 +1,6 @@
 """Prometheus metrics."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
@@ -25,6 +26,7 @@ class _Figures(Collector):
         for status, count in sorted(self._answered.items()):
             requests.add_metric([str(status)], count)
         yield requests
+        yield GaugeMetricFamily("dyeline_worker", "The process id of this worker", os.getpid())
         yield CounterMetricFamily("dyeline_decisions", "Tables that this worker decided on", COUNTS.decisions)
         yield CounterMetricFamily("dyeline_decisions_evaluated", "Those for which it called Cedar", COUNTS.evaluated)
         yield CounterMetricFamily("dyeline_decision_tables_read", "Tables that it had to read", COUNTS.tables_read)

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.decisions import ask, column, decide, evaluation, recorded, table
 from tests.support.api import local_api
+from tests.support.decisions import ask, column, decide, evaluation, recorded, table
 from tests.support.events import DB, dataset, dataset_event, run, schema
 from tests.support.policies import CONTACTS, USERS, guarded_shop, put_policy
 from tests.support.shortcuts import copy_tables

@@ -89,8 +89,8 @@ class _Spread:
         self._waiting = waiting
         names = {name for it in waiting for ends in it.flows for end in ends for name in end}
         self._nodes = _nodes_of(tx, names.union(*([*it.lifted, *(tag[0] for tag in it.tags)] for it in waiting)))
-        self._marks: dict[Node, Marks] = {}
-        self._marks |= marks_of(tx, {it for nodes in self._nodes.values() for it in nodes if isinstance(it, int)})
+        assets = {it for nodes in self._nodes.values() for it in nodes if isinstance(it, int)}
+        self._marks: dict[Node, Marks] = dict(marks_of(tx, assets).items())
 
     def reached(self, late_before: int) -> set[Node]:
         flows = [(self._of(tails), self._of(heads), it) for it in self._waiting for tails, heads in it.flows]

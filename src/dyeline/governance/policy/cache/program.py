@@ -15,7 +15,7 @@ from dyeline.auth.users import User
 from dyeline.governance.policy import facts
 from dyeline.governance.policy.cache.analysis import joined
 from dyeline.governance.policy.cache.counts import COUNTS
-from dyeline.governance.policy.cache.sieves import FAILED, Sieve, bits, key_of, sieves_for, sifted
+from dyeline.governance.policy.cache.sieves import FAILED, Sieve, key_of, sieves_for, sifted
 from dyeline.governance.policy.facts import Facts, Standing
 from dyeline.governance.policy.language import Statement, all_statements, policy_set
 from dyeline.governance.policy.verdicts import strictest, verdict_of
@@ -65,7 +65,6 @@ class Program:
         mixed_reads = joined(it.reads for it in self._mixed)
         self._mixed_reads_of_column = {path: it for path, it in mixed_reads.items() if path in facts.OF_COLUMN}
         self._reads_names = any("resource.name" in it.reads for it in self._sieves.values())
-        self._mixed_statements = bits(n for n in self._statements if any(it.statements >> n & 1 for it in self._mixed))
         self._users: Recent[tuple[str, User], Sifted] = Recent(_REMEMBERED)
         self._contexts: Recent[tuple[str, int, Standing], Sifted] = Recent(1_000)
         self._columns: Recent[Hashable, tuple[int, int, Hashable]] = Recent(_REMEMBERED)
@@ -88,13 +87,14 @@ class Program:
         column, first, second = kind
         first |= user.ruled_out | told.ruled_out
         second |= user.ruled_out | vouched.ruled_out
-        if self._mixed_statements & ~(first & second) or (first | second) & FAILED:
+        # Even a statement that is ruled out may fail before it comes to the condition that is false.
+        if self._mixed or (first | second) & FAILED:
             readings = (
                 user.facts | told.facts | _resource(table, column.name, column.tags, table.owners),
                 user.facts | vouched.facts | _resource(table, column.name, column.vouched, table.vouched_owners),
             )
-            first |= sifted([it for it in self._mixed if it.statements & ~first], readings[0])
-            second |= sifted([it for it in self._mixed if it.statements & ~second], readings[1])
+            first |= sifted(self._mixed, readings[0])
+            second |= sifted(self._mixed, readings[1])
             if (first | second) & FAILED:
                 return _combined(list(map(self._evaluated_whole, readings)))
         key = first, second
@@ -114,7 +114,9 @@ class Program:
             looks = self._reads_names and column.name, column.tags, column.unvouched
             if looks not in by_looks:
                 effect = self._columns.get(looks) or self._columns.put(looks, self._sift_column(column))
-                by_looks[looks] = by_effect.setdefault(effect, len(kinds))
+                # A failure hides what else was ruled out, so then only the same looks make the same kind.
+                has_failed = (told | vouched | effect[0] | effect[1]) & FAILED
+                by_looks[looks] = by_effect.setdefault((effect, has_failed and looks), len(kinds))
                 if len(by_effect) > len(kinds):
                     kinds.append(Kind(column, told | effect[0], vouched | effect[1]))
             places.append(by_looks[looks])
@@ -123,9 +125,7 @@ class Program:
     def _sift_column(self, column: GuardedColumn) -> tuple[int, int, Hashable]:
         readings = [facts.column_facts(column.name, tags) for tags in (column.tags, column.vouched)]
         told, vouched = (sifted(self._of_column, it) for it in readings)
-        for_mixed = tuple(key_of(self._mixed_reads_of_column, it) for it in readings)
-        # A failure hides what else was ruled out, so such a column is like no other.
-        return told, vouched, column if (told | vouched) & FAILED else for_mixed
+        return told, vouched, tuple(key_of(self._mixed_reads_of_column, it) for it in readings)
 
     def _without(self, ruled_out: int) -> Outcome:
         matching = [it for number, it in self._statements.items() if not ruled_out >> number & 1]
