@@ -70,7 +70,7 @@ class Erasable(Finder, Protocol):
         """Removes what a delete leaves behind. Only with `force` may that lock a table or cut its time travel short."""
 
     def examine(self, sought: Sought) -> Remains:
-        """Decodes what is left, history included. It changes nothing, and relies on nothing that erasing did or said."""
+        """Decodes what is left, history included. It changes nothing, and trusts nothing that erasing said."""
 
 
 @runtime_checkable

@@ -10,4 +10,4 @@ class Privacy:
         self.planner = Planner(store, index)
 
     def get_going(self, case_id: str) -> None:
-        """After a request was scheduled. A server's worker takes it up; with no server it is run before this returns."""
+        """After a request was scheduled. A server's worker takes it up; with no server it is run here."""
