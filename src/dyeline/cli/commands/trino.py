@@ -30,7 +30,7 @@ def config(
     address: Annotated[str | None, typer.Option(help="Where Trino reaches Dyeline; by default, its own.")] = None,
     refresh: Annotated[int, typer.Option(min=1, help="For how many seconds Trino keeps file rules.")] = 10,
 ) -> None:
-    """Make tokens for a Trino, and print its properties files. --exempt may be repeated."""
+    """Make secrets for a Trino, and print its properties files. --exempt may be repeated."""
     session = session_of(context)
     settings = session.settings()
     base = (address or settings.url or settings.own_url).rstrip("/")
@@ -40,21 +40,22 @@ def config(
         raise BadInputError("neither the namespace nor an exempt user can be blank")
     query = urlencode({"namespace": namespace, "exempt": exempt or []}, doseq=True, safe=":/")
 
-    def token(name: str, *scopes: str) -> Any:
-        return session.server.request("POST", "tokens", json={"name": name, "scopes": scopes})["token"]
+    def secret(path: str, **body: object) -> Any:
+        return session.server.request("POST", path, json=body)["token"]
 
-    with_token = f"{query}&token={token('trino', 'decide')}"
+    with_token = f"{query}&token={secret('trino/passes', name='trino')}"
     if opa:
         routes = {f"opa.policy.{key}": f"{base}/trino/opa/{route}?{with_token}" for key, route in _OPA_ROUTES.items()}
         files = {"access-control.properties": {"access-control.name": "opa", **routes}}
     else:
+        for_listener = secret("tokens", name="trino listener", scopes=["ingest", "decide"])
         files = {
             "access-control.properties": {
                 "access-control.name": "file",
                 "security.config-file": f"{base}/trino/rules?{with_token}",
                 "security.refresh-period": f"{refresh}s",
             },
-            "event-listener.properties": _listener(base, query, token("trino listener", "ingest", "decide")),
+            "event-listener.properties": _listener(base, query, for_listener),
         }
     session.show(files, _print_files)
 

@@ -7,6 +7,11 @@ from typing_extensions import TypedDict
 T = TypeVar("T")
 
 
+class TrinoPass(TypedDict):
+    id: str  # of the token that it stands for
+    token: str
+
+
 class TrinoColumnRule(TypedDict):
     name: str
     allow: NotRequired[bool]

@@ -9,15 +9,16 @@ from dyeline.audit.accesses import Access, Read
 from dyeline.governance.policy.trino.cluster import Cluster
 from dyeline.governance.policy.trino.events import reads_in_event
 from dyeline.governance.policy.trino.opa import Answers
+from dyeline.governance.policy.trino.passes import PASS_PREFIX, holder_of, new_pass
 from dyeline.governance.policy.trino.questions import question_in
 from dyeline.governance.policy.trino.rules import rules_for
-from dyeline.model.answers.trino import OpaResult, TrinoExpression, TrinoIndexedMask, TrinoRules
+from dyeline.model.answers.trino import OpaResult, TrinoExpression, TrinoIndexedMask, TrinoPass, TrinoRules
 from dyeline.model.errors import BadInputError, ForbiddenError, UnauthenticatedError
 from dyeline.model.names import normal_namespace
-from dyeline.server.routes.calls import Call, Name, answer, takes
+from dyeline.server.routes.calls import Administrator, Body, Call, Label, Name, answer, takes
 from dyeline.sql.masks import MASK_KEY
 
-router = APIRouter(prefix="/trino", tags=["enforcement"])
+router = APIRouter(tags=["enforcement"])
 
 Exempt = Annotated[list[Name], Query(description="A service user to whom no policy applies; may be repeated")]
 _TAKES_INPUT = takes("application/json", schema={"type": "object", "required": ["input"]})
@@ -46,12 +47,16 @@ def audit_event(call: Call, event: bytes, namespace: str | None, exempt: list[st
     trino.record(reads_in_event(trino.cluster, event), "trino-listener")
 
 
-def _caller(request: Request, token: Annotated[str, Query(description="With no scope but `decide`")] = "") -> Call:
+def _caller(
+    request: Request, token: Annotated[str, Query(description="A pass, or a token with no scope but `decide`")] = ""
+) -> Call:
     scheme, _, in_header = request.headers.get("authorization", "").partition(" ")
     secret = token or (in_header.strip() if scheme.lower() == "bearer" else "")
     if not secret:
         raise UnauthenticatedError("a token is needed", hint="`dyeline trino config` prints addresses that hold one")
     runtime = request.app.state.runtime
+    if token.startswith(PASS_PREFIX):
+        return Call(holder_of(token, runtime.store), runtime)
     viewer = runtime.tokens.recent(secret) or runtime.tokens.authenticate(secret)
     if not viewer.has("decide"):
         raise ForbiddenError("this token lacks the scope decide")
@@ -78,33 +83,44 @@ async def _answers(trino: FromTrino, request: Request) -> Answers:
 Asked = Annotated[Answers, Depends(_answers)]
 
 
-@router.get("/rules", response_model=TrinoRules)
+class NewPass(Body):
+    name: Label
+
+
+@router.post("/api/v1/trino/passes", response_model=TrinoPass, status_code=201)
+def create_trino_pass(call: Administrator, new: NewPass) -> Response:
+    """A secret that only the routes under /trino/ take. It is listed and revoked as a token."""
+    token_id, secret = new_pass(call.viewer, new.name, call.runtime.tokens, call.runtime.store.keys)
+    return answer({"id": token_id, "token": secret}, 201)
+
+
+@router.get("/trino/rules", response_model=TrinoRules)
 def get_trino_rules(trino: FromTrino) -> Response:
     """For Trino's file access control."""
     return answer(rules_for(trino.cluster))
 
 
-@router.post("/opa/allow", response_model=OpaResult[bool], openapi_extra=_TAKES_INPUT)
+@router.post("/trino/opa/allow", response_model=OpaResult[bool], openapi_extra=_TAKES_INPUT)
 def allow_in_trino(asked: Asked) -> Response:
     return answer({"result": asked.allowed()})
 
 
-@router.post("/opa/batch", response_model=OpaResult[list[int]], openapi_extra=_TAKES_INPUT)
+@router.post("/trino/opa/batch", response_model=OpaResult[list[int]], openapi_extra=_TAKES_INPUT)
 def filter_in_trino(asked: Asked) -> Response:
     """The indices of the resources that are allowed; for FilterColumns, of the columns."""
     return answer({"result": asked.allowed_indices()})
 
 
-@router.post("/opa/row-filters", response_model=OpaResult[list[TrinoExpression]], openapi_extra=_TAKES_INPUT)
+@router.post("/trino/opa/row-filters", response_model=OpaResult[list[TrinoExpression]], openapi_extra=_TAKES_INPUT)
 def trino_row_filters(asked: Asked) -> Response:
     return answer({"result": asked.row_filters()})
 
 
-@router.post("/opa/mask", response_model=OpaResult[TrinoExpression | None], openapi_extra=_TAKES_INPUT)
+@router.post("/trino/opa/mask", response_model=OpaResult[TrinoExpression | None], openapi_extra=_TAKES_INPUT)
 def trino_mask(asked: Asked) -> Response:
     return answer({"result": asked.mask()})
 
 
-@router.post("/opa/masks", response_model=OpaResult[list[TrinoIndexedMask]], openapi_extra=_TAKES_INPUT)
+@router.post("/trino/opa/masks", response_model=OpaResult[list[TrinoIndexedMask]], openapi_extra=_TAKES_INPUT)
 def trino_masks(asked: Asked) -> Response:
     return answer({"result": asked.masks()})

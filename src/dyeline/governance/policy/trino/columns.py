@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from dyeline.governance.policy.row_filters import columns_in
 from dyeline.governance.policy.verdicts import strictest
 from dyeline.model.access import TableDecision, Verdict
 
@@ -22,6 +23,11 @@ def columns_of(decision: TableDecision) -> dict[str, Column]:
                 found[name] = Column(strictest((other.verdict, verdict)), None, other.tags | column.tags)
             else:
                 found[name] = Column(verdict, column.type if name == own else None, column.tags)
+    if is_any_readable(found):
+        # Trino counts the columns of a row filter as selected, so to deny one would deny the whole table.
+        for name in found.keys() & {it for text in decision.row_filters for it in columns_in(text)}:
+            if (verdict := found[name].verdict).effect == "deny":
+                found[name] = found[name]._replace(verdict=Verdict("mask", "null", verdict.policies))
     return found
 
 

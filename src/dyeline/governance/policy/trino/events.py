@@ -50,7 +50,7 @@ class _Event(Struct, rename="camel"):
 def reads_in_event(cluster: Cluster, body: bytes) -> list[Read]:
     try:
         event = msgspec.json.decode(body, type=_Event)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BadInputError(f"this is not an event of Trino's listener: {error}") from None
     return [*_reads(cluster, event), *_refusals(cluster, event)]
 

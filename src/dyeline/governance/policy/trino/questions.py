@@ -84,5 +84,5 @@ class _Envelope(Struct):
 def question_in(body: bytes) -> Question:
     try:
         return msgspec.json.decode(body, type=_Envelope).input
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BadInputError(f"this is not a request of Trino's OPA plug-in: {error}") from None

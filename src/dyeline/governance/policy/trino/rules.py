@@ -91,8 +91,8 @@ def _table_rule(case: _Case, catalog: str, schema: str, tables: list[str]) -> Tr
             rule["columns"] = [{"name": name, "allow": False} for name in denied]
         if masks:
             rule.setdefault("columns", []).extend({"name": name, "mask": mask} for name, mask in masks)
-        if row_filter:
-            rule["filter"] = row_filter
+        # Trino lets any reader run a table's procedures, such as expire_snapshots, unless it has a filter or a mask.
+        rule["filter"] = row_filter or "true"
     return rule
 
 
