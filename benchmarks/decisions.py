@@ -29,8 +29,7 @@ from benchmarks.memory import PeakMemory, processor_seconds
 from benchmarks.serving import Figures
 from benchmarks.traffic import Timings
 from dyeline.auth.users import write_user
-from dyeline.governance.policy.tables import live_tables, look_up
-from dyeline.graph.queries.finding import Reference
+from dyeline.governance.policy.tables import Wanted, live_tables, look_up
 from dyeline.model.names import AssetName
 from dyeline.model.viewer import DYELINE
 from dyeline.store.folder import DataFolder
@@ -207,7 +206,7 @@ def against_opa(program: str, folder: Path, run: Run) -> Figures:
     """Its batches are drawn from the same traffic, and the two must agree on a sample of them."""
     bodies = run.bodies(2_000)
     with closing(open_store(DataFolder(folder))) as store, store.projections.read() as tx:
-        tables = look_up(tx, [Reference(None, it.namespace, it.name) for it in workload.tables_in(bodies)])
+        tables = look_up(tx, [Wanted(None, it.namespace, it.name) for it in workload.tables_in(bodies)])
     inputs = [b'{"input":%s}' % it for it in bodies]
     with opa.opa_server(program, run.rules, workload.users(), (it.table for it in tables.values())) as (url, pid):
         target = Target(url, pid, opa.PATH, "none")

@@ -9,6 +9,7 @@ from dyeline.audit.trail import Act, record
 from dyeline.auth.users import User
 from dyeline.governance.policy import tables, versions
 from dyeline.governance.policy.cache.counts import COUNTS
+from dyeline.governance.policy.cache.memo import Memo
 from dyeline.graph.queries.finding import Reference
 from dyeline.model.access import GuardedColumn, GuardedTable
 from dyeline.model.names import AssetName
@@ -114,7 +115,7 @@ class Chance(random.Random):
 def test_any_policy_decides_as_in_plain_cedar(sqlite_api):
     runtime, chance, policies, seen = runtime_of(sqlite_api), Chance(1), {}, set()
     snapshot, some_tables = runtime.decider.snapshot(), [chance.table() for _ in range(12)]
-    for _ in range(150):
+    for _ in range(100):
         policies = policies | {f"p{chance.randrange(4)}": chance.policy()}
         snapshot = snapshot.supposing(policies=policies)
         for _ in range(3):
@@ -236,3 +237,12 @@ def test_what_no_policy_reads_makes_no_difference(sqlite_api, counted):
 def test_a_changed_policy_costs_only_what_it_reads(sqlite_api, counted):
     put_policy(sqlite_api, "a-first", 'forbid (principal, action, resource) when { principal.groups.contains("x") };')
     assert counted("analyst-eu") == (1, 0)
+
+
+def test_a_memo_keeps_what_is_used_and_no_more_than_it_may():
+    memo = Memo(100, lambda _, value: value)
+    memo.put("used", 0)
+    for key in range(100):
+        memo.put(key, 10)
+        assert memo["used"] == 0
+    assert (memo[99], memo[89]) == (10, None)

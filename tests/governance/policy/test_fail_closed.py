@@ -163,8 +163,8 @@ def test_decisions_go_on_without_search(shop):
 
 
 def test_machines_cannot_unprotect(shop):
-    opening = """@unmask permit (principal, action, resource) when { resource.tags.contains("public") || context.is_owner
-        || resource.owners.contains("analyst-eu") };
+    opening = """@unmask permit (principal, action, resource) when { resource.tags.contains("public")
+        || context.is_owner || resource.owners.contains("analyst-eu") };
         forbid (principal, action, resource) when { resource.tags.contains("embargo") };"""
     for tag in ("public", "embargo"):
         shop.raw("PUT", f"tags/{tag}", {"description": "For a test"})

@@ -17,7 +17,7 @@ from dyeline.governance.policy.cache.watch import State, Watch
 from dyeline.governance.policy.facts import Standing
 from dyeline.governance.policy.grants import Grant
 from dyeline.governance.policy.row_filters import columns_in, filled_in
-from dyeline.governance.policy.tables import live_tables
+from dyeline.governance.policy.tables import W, live_tables
 from dyeline.graph.index.index import GraphIndex
 from dyeline.graph.queries.finding import Reference
 from dyeline.model.access import GuardedTable, TableDecision, denial
@@ -59,12 +59,12 @@ class Snapshot:
         """None if there is no such asset, or several. Raises UnavailableError if that cannot be found out."""
         return (self.at_hand([wanted]) or self.fetch([wanted]))[wanted]
 
-    def at_hand(self, wanted: Iterable[Reference]) -> dict[Reference, GuardedTable | None]:
+    def at_hand(self, wanted: Iterable[W]) -> dict[W, GuardedTable | None]:
         """As `table`, for those that can be given without the database."""
         get = self._state.shelf.get
         return {it: kept.table and self._marked(kept.number, kept.table) for it in wanted if (kept := get(it))}
 
-    def fetch(self, wanted: Iterable[Reference]) -> dict[Reference, GuardedTable | None]:
+    def fetch(self, wanted: Iterable[W]) -> dict[W, GuardedTable | None]:
         """As `table`, from the database."""
         self._require_touch()
         found = self._state.shelf.fetch(wanted)
@@ -104,8 +104,12 @@ class Snapshot:
 
     def _decide(self, user_id: str, user: User, table: GuardedTable, purpose: str) -> TableDecision:
         outcomes, places = self._outcomes(user_id, self._program.user(user_id, user), table, purpose)
-        verdicts = tuple(map([it.verdict for it in outcomes].__getitem__, places))
-        if not (filters := {text for it in outcomes for text in it.row_filters}):
+        if len(outcomes) == 1:
+            verdicts, filters = (outcomes[0].verdict,) * len(places), outcomes[0].row_filters
+        else:
+            verdicts = tuple(map([it.verdict for it in outcomes].__getitem__, places))
+            filters = frozenset([text for it in outcomes for text in it.row_filters])
+        if not filters:
             return TableDecision(table, verdicts)
         names = {column.name.lower() for column in table.columns}
         if not all(_columns_in(it) <= names for it in filters):
@@ -137,8 +141,7 @@ class Snapshot:
         return told, self._program.context(purpose, second, standing._replace(is_owner=False))
 
     def _owns(self, user_id: str, table: GuardedTable) -> bool:
-        teams = self._state.records.directory.owners
-        return any(it == user_id or (it in teams and user_id in teams[it].members) for it in table.owners)
+        return user_id in table.owners or not table.owners.isdisjoint(self._state.records.teams.get(user_id, ()))
 
     def _marked(self, number: int, table: GuardedTable) -> GuardedTable:
         return msgspec.structs.replace(table, awaits_tags=True) if number in self._state.awaiting_tags else table

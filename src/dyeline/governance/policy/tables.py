@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from sys import intern
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dyeline.governance.catalog.assets import known_columns
 from dyeline.governance.catalog.tags.marks import WHOLE, InForce, decode_marks
 from dyeline.graph.projection.describing import decode_portrait
-from dyeline.graph.queries.catalog import Catalog, Found
+from dyeline.graph.queries.catalog import Catalog
 from dyeline.graph.queries.finding import Reference, find, list_assets
 from dyeline.graph.rules.portraits import Portrait
 from dyeline.model.access import GuardedColumn, GuardedTable
@@ -34,11 +34,19 @@ class Numbered(NamedTuple):
     table: GuardedTable
 
 
-def guarded(catalog: Catalog, asset: Found) -> GuardedTable:
-    return _numbered(catalog.tx.rows(_BY_ID, id=asset.card["id"])[0]).table
+class Wanted(NamedTuple):
+    """A `Reference`, as a key that is quick to make and to hash."""
+
+    id: str | None
+    namespace: str | None
+    name: str | None
+    by_ending: bool = False
 
 
-def look_up(tx: Transaction, wanted: Collection[Reference]) -> dict[Reference, Numbered]:
+W = TypeVar("W", bound=Reference | Wanted)
+
+
+def look_up(tx: Transaction, wanted: Collection[W]) -> dict[W, Numbered]:
     """Without those that mean no asset, or several."""
     keys = {it: asset_name(it.namespace, it.name).key for it in wanted if it.namespace and it.name and not it.id}
     by_key = {row[0]: row[1:] for row in tx.rows(_BY_KEY, keys=keys.values())}
@@ -60,8 +68,9 @@ def live_tables(projections: Database, namespace: str | None) -> Iterator[Number
         after = rows[-1][0]
 
 
-def _searched_for(catalog: Catalog, wanted: Reference) -> Row | None:
+def _searched_for(catalog: Catalog, asked: Reference | Wanted) -> Row | None:
     """By its id, an alias or an ending."""
+    wanted = Reference(asked.id, asked.namespace, asked.name, asked.by_ending)
     # `find` is slow to fail on a name, since it looks for others that are near.
     if wanted.id or (wanted.name and _may_exist(catalog, wanted)):
         with suppress(NotFoundError, ConflictError):

@@ -8,19 +8,22 @@ import msgspec
 
 from dyeline.audit.accesses import Read
 from dyeline.governance.policy.authzen.requests import Question, Questions
+from dyeline.governance.policy.cache.memo import Memo
 from dyeline.governance.policy.decider import OUT_OF_TOUCH, Snapshot
 from dyeline.governance.policy.recording import judged, reads_among
+from dyeline.governance.policy.tables import Wanted
 from dyeline.governance.policy.verdicts import strictest
-from dyeline.graph.queries.finding import Reference
-from dyeline.model.access import GuardedColumn, GuardedTable, Verdict, denial
+from dyeline.model.access import UNKNOWN_COLUMN, GuardedTable, TableDecision, Verdict, denial
 from dyeline.model.answers.decisions import ColumnDecision
 from dyeline.model.tags import SENSITIVE
 from dyeline.model.viewer import Viewer
 
-Tables = Mapping[Reference, GuardedTable | None]
+Tables = Mapping[Wanted, GuardedTable | None]
 """Without those that could not be looked up."""
 
 _NOT_APPLIED = "a mask or a row filter is due, and the request does not say applies_masks"
+_NOT_COVERED = "this token does not cover the namespace"
+_BYTES_KEPT = 64_000_000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -29,58 +32,67 @@ class Answer(NamedTuple):
     reads: list[Read]
 
 
-def tables_needed(questions: Questions) -> set[Reference]:
+class _Item(NamedTuple):
+    """The same for whoever has the same verdicts."""
+
+    is_allowed: bool
+    encoded: msgspec.Raw
+    reads: Sequence[Read] = ()  # without their user and purpose
+
+
+_Asked = tuple[TableDecision, tuple[str, ...], bool, bool]
+# To spell a decision out, column by column, takes longer than to make it.
+_spelled: Memo[_Asked, _Item] = Memo(_BYTES_KEPT, lambda key, it: 500 + len(it.encoded) + sum(map(len, key[1])))
+
+
+def tables_needed(questions: Questions) -> set[Wanted]:
     return {it.asset for it in questions.items if not isinstance(it, str) and it.refusal is None}
 
 
 def answer_to(questions: Questions, caller: Viewer, snapshot: Snapshot, tables: Tables) -> Answer:
-    found, reads = [], list[Read]()
-    for it in questions.items:
-        found.append(_failed(it) if isinstance(it, str) else _evaluated(it, caller, snapshot, tables, reads))
-        if snapshot.doubt == OUT_OF_TOUCH:
-            found[-1]["context"]["stale"] = True
-        if found[-1]["decision"] is questions.stop_at:
+    found, reads = [], []
+    for asked in questions.items:
+        if isinstance(asked, str):
+            item = _denied(asked, error={"status": 400, "message": asked})
+        else:
+            item = _evaluated(asked, caller, snapshot, tables)
+            for read in item.reads:
+                reads.append(_made_by(asked, read))
+        found.append(_marked_stale(item.encoded) if snapshot.doubt == OUT_OF_TOUCH else item.encoded)
+        if item.is_allowed is questions.stop_at:
             break
     return Answer(_encode({"evaluations": found} if questions.is_batch else found[0]), reads)
 
 
-def _evaluated(
-    asked: Question, caller: Viewer, snapshot: Snapshot, tables: Tables, reads: list[Read]
-) -> dict[str, Any]:
-    table = tables.get(asked.asset)
+def _evaluated(asked: Question, caller: Viewer, snapshot: Snapshot, tables: Tables) -> _Item:
     if asked.refusal or not caller.reaches(asked.asset.namespace or ""):
-        return _refused(asked, asked.refusal or "this token does not cover the namespace", reads)
-    if table is None:
-        return _refused(asked, "the asset is not known" if asked.asset in tables else OUT_OF_TOUCH, reads)
+        return _refused(asked, asked.refusal or _NOT_COVERED)
+    if (table := tables.get(asked.asset)) is None:
+        return _refused(asked, "the asset is not known" if asked.asset in tables else OUT_OF_TOUCH)
     if not caller.reaches(table.name.namespace):
-        return _refused(asked, "this token does not cover the namespace", reads)
+        return _refused(asked, _NOT_COVERED)
+    # To count rows is to read too, so a list of no columns stands for all.
+    if not (asked.columns or table.has_schema):
+        return _refused(asked, "the asset's columns are not all known")
     decision = snapshot.decide(asked.user, table, asked.purpose)
-    if asked.columns:
-        columns, verdicts = zip(*judged(decision, asked.columns), strict=True)
-    elif table.has_schema:
-        # To count rows is to read too, so a list of no columns stands for all.
-        columns, verdicts = table.columns, decision.verdicts
-    else:
-        return _refused(asked, "the asset's columns are not all known", reads)
-    overall = _overall(frozenset(verdicts))
-    is_sensitive = any([SENSITIVE in it.tags for it in columns])  # noqa: C419 - quicker than a generator
-    context: dict[str, Any] = {**_shown(overall), "row_filters": decision.row_filters}
-    context["sensitive"] = is_sensitive or (overall.effect == "deny" and _is_unsure(table, columns))
-    if asked.is_of_table:
+    key = decision, tuple(asked.columns or ()), asked.is_of_table, asked.applies_masks
+    return _spelled[key] or _spelled.put(key, _spell(*key))
+
+
+def _spell(decision: TableDecision, names: Sequence[str], is_of_table: bool, applies_masks: bool) -> _Item:
+    table, row_filters = decision.table, decision.row_filters
+    columns, verdicts = zip(*judged(decision, names), strict=True) if names else (table.columns, decision.verdicts)
+    overall = _overall(distinct := frozenset(verdicts))
+    is_sensitive = table.awaits_tags or UNKNOWN_COLUMN in distinct or any(SENSITIVE in it.tags for it in columns)
+    context: dict[str, Any] = {**_shown(overall), "row_filters": row_filters, "sensitive": is_sensitive}
+    if is_of_table:
         context["columns"] = dict(zip([it.name for it in columns], map(_encoded, verdicts), strict=True))
     is_allowed = overall.effect != "deny"
-    if not asked.applies_masks and (decision.row_filters or overall.effect != "allow"):
-        is_allowed, verdicts = False, tuple(_unapplied(it, bool(decision.row_filters)) for it in verdicts)
+    if not applies_masks and (row_filters or overall.effect != "allow"):
+        is_allowed, verdicts = False, tuple(_unapplied(it, bool(row_filters)) for it in verdicts)
         context.setdefault("reason", _NOT_APPLIED)
-    if is_sensitive or not is_allowed:
-        reads += reads_among(asked.user, asked.purpose, table, zip(columns, verdicts, strict=True))
-    return {"decision": is_allowed, "context": context}
-
-
-def _is_unsure(table: GuardedTable, columns: Sequence[GuardedColumn]) -> bool:
-    if table.awaits_tags or columns is table.columns:
-        return table.awaits_tags
-    return not {it.name.lower() for it in columns} <= {it.name.lower() for it in table.columns}
+    reads = reads_among("", "", table, zip(columns, verdicts, strict=True))
+    return _Item(is_allowed, msgspec.Raw(_encode({"decision": is_allowed, "context": context})), reads)
 
 
 def _unapplied(verdict: Verdict, has_row_filters: bool) -> Verdict:
@@ -88,20 +100,25 @@ def _unapplied(verdict: Verdict, has_row_filters: bool) -> Verdict:
     return denial(_NOT_APPLIED, verdict.policies) if is_withheld else verdict
 
 
-def _refused(asked: Question, reason: str, reads: list[Read]) -> dict[str, Any]:
-    where = asked.asset.namespace or "", asked.asset.name or ""
-    reads.append(Read(asked.user, *where, asked.columns or (), "deny", purpose=asked.purpose))
-    return _denied(reason)
+def _made_by(asked: Question, it: Read) -> Read:
+    what = it.namespace, it.table, it.columns, it.effect, it.mask, it.tags, it.policies
+    return Read(asked.user, *what, asked.purpose, it.asset)
 
 
-def _failed(message: str) -> dict[str, Any]:
-    answer = _denied(message)
-    answer["context"]["error"] = {"status": 400, "message": message}
-    return answer
+def _refused(asked: Question, reason: str) -> _Item:
+    read = Read("", asked.asset.namespace or "", asked.asset.name or "", asked.columns or (), "deny")
+    return _denied(reason)._replace(reads=[read])
 
 
-def _denied(reason: str) -> dict[str, Any]:
-    return {"decision": False, "context": {**_shown(denial(reason)), "row_filters": (), "sensitive": True}}
+def _denied(reason: str, **more: object) -> _Item:
+    context = {"effect": "deny", "mask": None, "policies": (), "reason": reason, "row_filters": (), "sensitive": True}
+    return _Item(False, msgspec.Raw(_encode({"decision": False, "context": context | more})))
+
+
+def _marked_stale(encoded: msgspec.Raw) -> msgspec.Raw:
+    item = msgspec.json.decode(encoded)
+    item["context"]["stale"] = True
+    return msgspec.Raw(_encode(item))
 
 
 @lru_cache(maxsize=16_384)

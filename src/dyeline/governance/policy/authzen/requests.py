@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from dyeline.graph.queries.finding import Reference
+from dyeline.governance.policy.tables import Wanted
 from dyeline.model.errors import MalformedError, TooLargeError
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class _Unread(Evaluation):
 
 class Question(NamedTuple):
     user: str
-    asset: Reference
+    asset: Wanted
     columns: list[str] | None  # None for all
     is_of_table: bool
     purpose: str
@@ -134,7 +134,7 @@ def _question(item: Evaluation, defaults: Evaluation) -> Question | str:
     about, is_of_table = resource.properties or _NO_PROPERTIES, resource.type == "table"
     return Question(
         subject.id,
-        Reference(None, _storable(about.namespace or ""), _storable(resource.id)),
+        Wanted(None, _storable(about.namespace or ""), _storable(resource.id)),
         about.columns if is_of_table else [about.column or ""],
         is_of_table,
         context.purpose or "",

@@ -15,15 +15,15 @@ from dyeline.auth.users import User
 from dyeline.governance.policy import facts
 from dyeline.governance.policy.cache.analysis import joined
 from dyeline.governance.policy.cache.counts import COUNTS
+from dyeline.governance.policy.cache.memo import Memo
 from dyeline.governance.policy.cache.sieves import FAILED, Sieve, key_of, sieves_for, sifted
 from dyeline.governance.policy.facts import Facts, Standing
 from dyeline.governance.policy.language import Statement, all_statements, policy_set
 from dyeline.governance.policy.verdicts import strictest, verdict_of
 from dyeline.model.access import GuardedColumn, GuardedTable, Verdict
-from dyeline.model.caches import Recent
 
 _REMEMBERED = 100_000
-_COLUMNS_LAID_OUT = 2_000_000
+_COLUMNS_LAID_OUT = 3_000_000
 
 
 class Outcome(NamedTuple):
@@ -65,22 +65,22 @@ class Program:
         mixed_reads = joined(it.reads for it in self._mixed)
         self._mixed_reads_of_column = {path: it for path, it in mixed_reads.items() if path in facts.OF_COLUMN}
         self._reads_names = any("resource.name" in it.reads for it in self._sieves.values())
-        self._users: Recent[tuple[str, User], Sifted] = Recent(_REMEMBERED)
-        self._contexts: Recent[tuple[str, int, Standing], Sifted] = Recent(1_000)
-        self._columns: Recent[Hashable, tuple[int, int, Hashable]] = Recent(_REMEMBERED)
-        self._layouts: Recent[GuardedTable, Layout] = Recent(_COLUMNS_LAID_OUT)
-        self._outcomes: Recent[tuple[int, int], Outcome] = Recent(_REMEMBERED)
+        self._users: Memo[tuple[str, User], Sifted] = Memo(_REMEMBERED)
+        self._contexts: Memo[tuple[str, int, Standing], Sifted] = Memo(1_000)
+        self._columns: Memo[Hashable, tuple[int, int, Hashable]] = Memo(_REMEMBERED)
+        self._layouts: Memo[GuardedTable, Layout] = Memo(_COLUMNS_LAID_OUT, lambda table, _: 10 + len(table.columns))
+        self._outcomes: Memo[tuple[int, int], Outcome] = Memo(_REMEMBERED)
 
     def user(self, user_id: str, user: User) -> Sifted:
         key = user_id, user
-        return self._users.get(key) or self._users.put(key, _sift(self._of_user, facts.user_facts(*key)))
+        return self._users[key] or self._users.put(key, _sift(self._of_user, facts.user_facts(*key)))
 
     def context(self, purpose: str, second: int, standing: Standing) -> Sifted:
         key = purpose, second, standing
-        return self._contexts.get(key) or self._contexts.put(key, _sift(self._of_context, facts.context_facts(*key)))
+        return self._contexts[key] or self._contexts.put(key, _sift(self._of_context, facts.context_facts(*key)))
 
     def layout(self, table: GuardedTable) -> Layout:
-        return self._layouts.get(table) or self._layouts.put(table, self._lay_out(table), len(table.columns) + 1)
+        return self._layouts[table] or self._layouts.put(table, self._lay_out(table))
 
     def outcome(self, user: Sifted, table: GuardedTable, kind: Kind, told: Sifted, vouched: Sifted) -> Outcome:
         """`told` and `vouched` are the contexts of the two readings."""
@@ -98,9 +98,7 @@ class Program:
             if (first | second) & FAILED:
                 return _combined(list(map(self._evaluated_whole, readings)))
         key = first, second
-        return self._outcomes.get(key) or self._outcomes.put(
-            key, _combined(list(map(self._without, dict.fromkeys(key))))
-        )
+        return self._outcomes[key] or self._outcomes.put(key, _combined(list(map(self._without, dict.fromkeys(key)))))
 
     def _lay_out(self, table: GuardedTable) -> Layout:
         told = vouched = sifted(self._of_table, facts.table_facts(table, table.owners))
@@ -113,7 +111,7 @@ class Program:
         for column in table.columns:
             looks = self._reads_names and column.name, column.tags, column.unvouched
             if looks not in by_looks:
-                effect = self._columns.get(looks) or self._columns.put(looks, self._sift_column(column))
+                effect = self._columns[looks] or self._columns.put(looks, self._sift_column(column))
                 # A failure hides what else was ruled out, so then only the same looks make the same kind.
                 has_failed = (told | vouched | effect[0] | effect[1]) & FAILED
                 by_looks[looks] = by_effect.setdefault((effect, has_failed and looks), len(kinds))

@@ -21,6 +21,7 @@ class Records:
     users: Mapping[str, User]
     grants: Mapping[tuple[str, str], list[Grant]]  # by user and asset; some may have run out since
     directory: Directory
+    teams: Mapping[str, list[str]]  # by member
 
 
 def records_now(tx: Transaction, before: Records | None) -> Records:
@@ -38,7 +39,17 @@ def records_now(tx: Transaction, before: Records | None) -> Records:
     grants: dict[tuple[str, str], list[Grant]] = {}
     for grant in grants_in_force(tx, now()):
         grants.setdefault((grant.user, grant.asset), []).append(grant)
-    return Records((number, mac), version, policies, program, _users(tx, before), grants, directory_in(tx))
+    directory = directory_in(tx)
+    teams = before.teams if before and before.directory is directory else _teams(directory)
+    return Records((number, mac), version, policies, program, _users(tx, before), grants, directory, teams)
+
+
+def _teams(directory: Directory) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for team in directory.owners.values():
+        for member in team.members:
+            found.setdefault(member, []).append(team.id)
+    return found
 
 
 def _is_in_trail(tx: Transaction, number: int, mac: str) -> bool:

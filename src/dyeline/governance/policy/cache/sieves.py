@@ -11,9 +11,9 @@ import msgspec
 
 from dyeline.governance.policy.cache.analysis import Reads, Tree, conditions_of, joined, reads_of
 from dyeline.governance.policy.cache.counts import COUNTS
+from dyeline.governance.policy.cache.memo import Memo
 from dyeline.governance.policy.facts import Facts, evaluate
 from dyeline.governance.policy.language import Statement, policy_set
-from dyeline.model.caches import Recent
 
 FAILED = 1
 """The bit of no statement. It says that some condition could not be evaluated."""
@@ -28,11 +28,11 @@ class Sieve:
         self.reads = joined(reads_of(it) for listed in conditions.values() for it in listed)
         self.statements = bits(conditions)
         self._cedar = policy_set({number: _permit(listed) for number, listed in conditions.items()})
-        self._known: Recent[Hashable, int] = Recent(_REMEMBERED)
+        self._known: Memo[Hashable, int] = Memo(_REMEMBERED)
 
     def ruled_out(self, facts: Facts) -> int:
         key = key_of(self.reads, facts)
-        if (known := self._known.get(key)) is not None:
+        if (known := self._known[key]) is not None:
             return known
         COUNTS.evaluations += 1
         matching, failing = evaluate(self._cedar, facts, self.reads)
