@@ -104,6 +104,11 @@ def test_masked_values_never_change_a_result(engine, queries):
     assert sum(one[it] != other[it] for it in queries) > len(queries) / 2, "unmasked, they would"
 
 
+def test_masks_and_filters_hold_together(engine, queries):
+    guarded = {it: rewritten(engine, it, NULLED, FILTERS) for it in queries[::3]}
+    assert results(engine, rows_of(1), guarded) == results(engine, rows_of(2), guarded)
+
+
 def test_filtered_rows_never_matter(engine, queries):
     rows = rows_of(1)
     kept = rows | {
@@ -118,15 +123,16 @@ RAISES_ON_A_HIDDEN_ROW = {
     "duckdb": "CAST(name AS INTEGER) = 1",
     "postgres": "1 / (id - 2) < 0",
     "mysql": "exp(id * 500) > 0",
-    "sqlite": "abs(-9223372036854775806 - id) > 0",
+    "sqlite": "id > 0 AND id < 9 AND abs(-9223372036854775806 - id) > 0",
 }
 
 
 def test_a_condition_that_raises_never_meets_a_hidden_row(engine):
     users = [(1, "1", None, "de", None, 1), (2, "hidden", None, "us", None, 2)]
     load(engine, rows_of(1) | {"users": users})
-    # Costly, so that an optimiser would rather try it last.
-    filters = {"users": ["lower(upper(lower(upper(replace(country, 'x', 'y'))))) LIKE '%d%e%'"]}
+    engine.run("CREATE INDEX by_id ON users (id)")
+    # Costly and of two columns, so that an optimiser would rather try it last.
+    filters = {"users": ["lower(upper(lower(upper(coalesce(email, country))))) LIKE '%d%e%'"]}
     query = f"SELECT id FROM users WHERE {RAISES_ON_A_HIDDEN_ROW[engine.dialect]}"
     with pytest.raises(Exception, match=r"(?i)convert|zero|range|overflow"):
         engine.rows(query)
@@ -156,6 +162,13 @@ def test_the_columns_beside_a_denied_one_can_be_read(engine):
     queries += ["SELECT * EXCLUDE (salary) FROM users"] * (engine.dialect == "duckdb")
     for query in queries:
         assert engine.result(rewritten(engine, query, {"users.salary": "deny"})) == engine.result(query)
+
+
+def test_only_a_comparison_of_an_unmasked_column_passes_the_barrier():
+    query = "SELECT 1 FROM users WHERE id = 5 AND email = 'a' AND 1 / salary > 0 AND (name = 'a' OR name = 'b')"
+    warehouse = warehouse_of(TABLES, NULLED, {"users": ["country = 'de'"]})
+    assert """"country" = 'de' AND "id" = 5 OFFSET 0)""" in rewrite(query, "postgres", warehouse, KEY).sql
+    assert """"country" = 'de' LIMIT""" in rewrite(query, "duckdb", warehouse, KEY).sql
 
 
 def test_a_filter_judges_the_unmasked_value(engine):

@@ -1,82 +1,102 @@
-"""Real engines behind one small interface, and decisions about their tables that need no server."""
+"""A small shop in a real PostgreSQL, with roles that can log in."""
 
-import sqlite3
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 
-import duckdb
 import psycopg
-import pymysql
+from psycopg import sql
 
-from dyeline.model.access import GuardedColumn, GuardedTable, TableDecision, Verdict
-from dyeline.model.names import AssetName, ends_with
-from dyeline.sql.rewriting.naming import Warehouse
-from tests.support.mariadb import mariadb_server
+from dyeline.model.segments import segment
+from tests.support.policies import EXAMPLE, put_policy
 
-ENGINES = ("duckdb", "postgres", "mysql", "sqlite")
-DATABASE_ERRORS = (duckdb.Error, psycopg.Error, pymysql.Error, sqlite3.Error)
-KEY = b"an example key"
+PEOPLE = {
+    "ana": {"roles": ["analyst"], "region": "eu"},
+    "sam": {"roles": ["support"], "region": "eu"},
+    "sid": {"roles": ["scientist"], "region": "us"},
+}
+SHOP = """
+    CREATE SCHEMA core;
+    CREATE TABLE core.users (id int PRIMARY KEY, email text, country text);
+    INSERT INTO core.users VALUES (1, 'a@example.org', 'eu'), (2, 'b@example.org', 'us'), (3, NULL, 'eu');
+"""
+BY_REGION = """@row_filter("country = :region") permit (principal, action == Action::"read", resource)
+    when { resource.table like "*.core.users" && !resource.tags.contains("sensitive") };"""
+DENIED = "permission denied"
 
 
-class Engine:
-    def __init__(self, dialect, connection, prefix):
-        self.dialect, self._connection, self.prefix = dialect, connection, prefix
+class Database:
+    def __init__(self, url):
+        self.url, self.name, self.roles = url, url.rpartition("/")[2], []
 
-    def run(self, sql, values=None):
-        cursor = self._connection if self.dialect == "duckdb" else self._connection.cursor()
-        cursor.execute(sql, *([values] if values else []))
-        return cursor
+    def run(self, script, role="postgres"):
+        """Logs in as the role. Gives the last statement's rows, or DENIED."""
+        with psycopg.connect(self.url, user=role, autocommit=True) as connection:
+            try:
+                cursor = connection.execute(script)
+            except psycopg.errors.InsufficientPrivilege:
+                return DENIED
+            while cursor.nextset():
+                pass
+            return cursor.fetchall() if cursor.description else None
 
-    def rows(self, sql):
-        return [tuple(row) for row in self.run(sql).fetchall()]
+    def add_role(self, name, options="LOGIN"):
+        self.run(sql.SQL("CREATE ROLE {} {}").format(sql.Identifier(name), sql.SQL(options)))
+        self.roles.append(name)
 
-    def result(self, sql):
-        """The columns' names, and the rows in any order."""
-        cursor = self.run(sql)
-        return [it[0] for it in cursor.description], sorted(map(repr, map(tuple, cursor.fetchall())))
-
-    def load(self, table, columns, rows):
-        self.run(f"DROP TABLE IF EXISTS {table}")
-        self.run(f"CREATE TABLE {table} ({', '.join(f'{name} {type_}' for name, type_ in columns.items())})")
-        marks = ", ".join(["?" if self.dialect in ("duckdb", "sqlite") else "%s"] * len(columns))
-        if rows:
-            values = [it for row in rows for it in row]
-            self.run(f"INSERT INTO {table} VALUES {', '.join([f'({marks})'] * len(rows))}", values)
+    def url_for(self, login):
+        return self.url.replace("//postgres@", f"//{login}@")
 
 
 @contextmanager
-def engine_for(dialect, request):
-    """With an empty database. MariaDB stands for `mysql`."""
-    with ExitStack() as stack:
-        if dialect == "duckdb":
-            connection, prefix = duckdb.connect(config={"threads": 1, "enable_external_access": False}), "memory.main."
-        elif dialect == "sqlite":
-            connection, prefix = sqlite3.connect(":memory:"), ""
-        elif dialect == "postgres":
-            url = request.getfixturevalue("postgres").new_database()
-            connection = psycopg.connect(url, autocommit=True, prepare_threshold=None, options="-c jit=off")
-            prefix = f"{connection.info.dbname}.public."
-        else:
-            server = stack.enter_context(mariadb_server())
-            name = server.new_database()
-            options = {"user": "root", "database": name, "autocommit": True, "ssl_disabled": True}
-            connection, prefix = pymysql.connect(host="127.0.0.1", port=server.port, **options), f"{name}."
-        yield Engine(dialect, stack.enter_context(closing(connection)), prefix)
+def database_on(server):
+    """Roles belong to the whole server, so they are dropped with it."""
+    database = Database(server.new_database())
+    try:
+        yield database
+    finally:
+        server.drop_database(database.url)
+        for name in database.roles:
+            Database(server.url()).run(sql.SQL("DROP ROLE IF EXISTS {}").format(sql.Identifier(name)))
 
 
-def warehouse_of(tables, rules=None, filters=None, prefix="shop.core.", **defaults):
-    """`tables` has each one's columns and types. `rules` has "deny" or a mask by `table.column`."""
+class Shop:
+    """The source `shop`, in which core.users.email is personal; PEOPLE, each with a role of the name; and EXAMPLE."""
 
-    def verdict(rule):
-        return Verdict("allow") if rule is None else Verdict("deny") if rule == "deny" else Verdict("mask", rule)
+    def __init__(self, api, database, script="", login="postgres", options=""):
+        self.api, self.database, self.run = api, database, database.run
+        for name, attributes in PEOPLE.items():
+            database.add_role(name)
+            api.call("PUT", f"users/{name}", attributes)
+        database.add_role("etl")
+        assert self.run(SHOP + script) != DENIED
+        url = database.url_for(login) + options
+        (self.namespace,) = api.call("POST", "sources", {"url": url, "name": "shop", "sample_rows": 0})["namespaces"]
+        self.tag("core.users", "email", "pii.email")
+        put_policy(api, "example", EXAMPLE)
 
-    def decide(wanted):
-        found = [it for it in tables if ends_with(prefix + it, wanted)]
-        if len(found) != 1:
-            return None
-        name, columns = found[0], tables[found[0]]
-        guarded = tuple(GuardedColumn(column, type_, frozenset()) for column, type_ in columns.items())
-        table = GuardedTable(name, AssetName("example", prefix + name), guarded, has_schema=bool(columns))
-        verdicts = tuple(verdict((rules or {}).get(f"{name}.{it}")) for it in columns)
-        return TableDecision(table, verdicts, tuple((filters or {}).get(name, ())))
+    def id_of(self, table):
+        return self.api.asset(f"{self.database.name}.{table}", self.namespace)["id"]
 
-    return Warehouse("example", decide, **defaults)
+    def tag(self, table, column, tag):
+        self.api.call("PUT", f"assets/{self.id_of(table)}/tags/{segment(tag)}", column=column)
+
+    def set(self, **settings):
+        return self.api.call("PATCH", "sources/shop/grants", settings)
+
+    def sync(self):
+        return self.api.call("POST", "sources/shop/grants/sync")
+
+    def plan(self):
+        return self.api.get("sources/shop/grants/plan")
+
+    def drive(self):
+        """Applies the plan, after which a second one must be empty."""
+        self.set(mode="drive")
+        applied = self.api.call("POST", "sources/shop/grants/apply", {"digest": self.plan()["digest"]})
+        assert self.plan()["steps"] == []
+        return applied
+
+    def drift(self, **parameters):
+        return self.api.get("sources/shop/grants/drift", **parameters)["items"]
+
+    def queryable(self, table, user):
+        return self.api.get(f"assets/{self.id_of(table)}/queryable", user=user)

@@ -83,3 +83,4 @@ sqlite: SELECT CAST(salary AS numeric), CAST(born AS date), CAST(id AS real) / 3
 mysql: SELECT id FROM users WHERE email REGEXP 'r[12]' OR name NOT REGEXP '[0-3]'
 duckdb: SELECT id, lag(email IGNORE NULLS) OVER (ORDER BY id) AS before FROM users
 postgres: SELECT json_agg(u ORDER BY id)::text AS everyone FROM users u
+SELECT u.id, total FROM users u LEFT JOIN orders o ON user_id = u.id WHERE total BETWEEN 9 AND 80 AND u.id IN (0, 2, 4) AND o.id NOT IN (2)

@@ -1,5 +1,7 @@
 """One read of a table, and the subquery that takes its place."""
 
+from collections.abc import Iterator
+
 from sqlglot import exp
 
 from dyeline.model.access import GuardedColumn, Mask
@@ -32,6 +34,7 @@ class Read:
         self.names = [*renamed, *(spelled(it.name, habits.dialect) for it in self._columns[len(renamed) :])]
         self.used: set[int] = set()
         self.excluded: set[int] = set()  # named only by `* EXCLUDE`, for which they must exist
+        self.comparisons: list[tuple[int, exp.Expr]] = []  # of the column at that position, with constants
 
     def use(self) -> Use:
         columns = [self._columns[it] for it in sorted(self.used)]
@@ -56,7 +59,7 @@ class Read:
         select = exp.Select(expressions=outputs or [exp.alias_(exp.Literal.number(1), "dyeline_row")])
         select.set("from_", exp.From(this=table))
         if condition:
-            select.set("where", exp.Where(this=condition))
+            select.set("where", exp.Where(this=exp.and_(condition, *self._harmless_comparisons())))
             limit, offset = self._habits.barrier or (None, None)
             select.set("limit", None if limit is None else exp.Limit(expression=exp.Literal.number(limit)))
             select.set("offset", None if offset is None else exp.Offset(expression=exp.Literal.number(offset)))
@@ -90,11 +93,23 @@ class Read:
         except BadInputError as error:
             raise RefusedError(error.message, self._name) from None
 
+    def _harmless_comparisons(self) -> Iterator[exp.Expr]:
+        dialect = self._habits.dialect
+        for position, comparison in self.comparisons:
+            column = self._columns[position]
+            if not self._mask_of(column) and column_type(column.type, dialect).family != "other":
+                inside = comparison.copy()
+                inside.set("this", self._value(column))
+                yield inside
+
+    def _value(self, column: GuardedColumn) -> exp.Expr:
+        # An event can invent a column, and to PostgreSQL `t.to_jsonb` is the whole row.
+        table = None if self._habits.dialect == "postgres" else exp.to_identifier(_INNER)
+        return exp.Column(this=spelled(column.name, self._habits.dialect), table=table)
+
     def _output(self, position: int, condition: exp.Expr | None, key: bytes) -> exp.Expr:
         column, dialect = self._columns[position], self._habits.dialect
-        # An event can invent a column, and to PostgreSQL `t.to_jsonb` is the whole row.
-        table = None if dialect == "postgres" else exp.to_identifier(_INNER)
-        value: exp.Expr = exp.Column(this=spelled(column.name, dialect), table=table)
+        value = self._value(column)
         if mask := self._mask_of(column) if position in self.used else "null":
             value = masked(value, column.type, mask, dialect, key)
         if condition and not self._habits.barrier:

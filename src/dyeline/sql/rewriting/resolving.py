@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from sqlglot import exp
 
 from dyeline.sql.rewriting.columns import Columns, picks_columns
+from dyeline.sql.rewriting.comparisons import offer_comparisons
 from dyeline.sql.rewriting.habits import Habits
 from dyeline.sql.rewriting.naming import OWN_PREFIX, Warehouse, table_named
 from dyeline.sql.rewriting.reads import Read
@@ -91,6 +92,7 @@ class Resolver:
                 scope.aliases |= aliases if self._habits.has_early_aliases else set()
         if where := node.args.get("where"):
             self._columns.visit(where, scope)
+            offer_comparisons(where.this, scope, self._habits)
         shape = Shape(tuple(key for it in shapes for key in it.keys), any(it.is_open for it in shapes))
         scope.aliases |= set(shape.keys)
         for item in node.args["order"].expressions if node.args.get("order") else ():
