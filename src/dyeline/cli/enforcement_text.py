@@ -50,7 +50,11 @@ def show_plan(plan: GrantPlan) -> None:
         changes = f"; CHANGES UNMAPPED ROLES: {', '.join(step['affects'])}" * bool(step["affects"])
         say(_comment(step["purpose"] + changes), f"{step['sql']};", "")
     _show_caveats(plan)
-    say(f"-- {counted(len(plan['steps']), 'step')}, with the digest {plan['digest']}" if plan["steps"] else "-- Nothing to do")
+    say(
+        f"-- {counted(len(plan['steps']), 'step')}, with the digest {plan['digest']}"
+        if plan["steps"]
+        else "-- Nothing to do"
+    )
 
 
 def show_applied(applied: GrantsApplied) -> None:

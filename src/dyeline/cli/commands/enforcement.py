@@ -25,7 +25,9 @@ def set_grants(
     exempt: Annotated[list[str] | None, typer.Option(help="Neither map nor report a role.", metavar="ROLE")] = None,
     unmap: Annotated[list[str] | None, typer.Option(help="Undo --map or --exempt.", metavar="ROLE")] = None,
     same_names: Annotated[bool | None, typer.Option(help="Map other roles to the users of their names.")] = None,
-    login: Annotated[str | None, typer.Option(help="The URL with a second login; '' removes it.", metavar="URL")] = None,
+    login: Annotated[
+        str | None, typer.Option(help="The URL with a second login; '' removes it.", metavar="URL")
+    ] = None,
     keep_objects: Annotated[
         bool, typer.Option("--keep-objects", help="On leaving drive mode, leave the warehouse as it is.")
     ] = False,

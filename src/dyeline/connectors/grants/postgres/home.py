@@ -33,7 +33,9 @@ def furnishing(
     if tables and SCHEMA not in catalog.schemas:
         name = quoted(SCHEMA)
         sql = f"CREATE SCHEMA {name};\nCOMMENT ON SCHEMA {name} IS {literal(label)};\n"
-        yield Step(f"{sql}REVOKE ALL ON SCHEMA {name} FROM {strangers}", "make a schema for masking views", tables, roles)
+        yield Step(
+            f"{sql}REVOKE ALL ON SCHEMA {name} FROM {strangers}", "make a schema for masking views", tables, roles
+        )
     if not secrets:
         return
     name, found = quoted(*KEYS), catalog.tables.get(KEYS)

@@ -42,13 +42,18 @@ class Planner:
         secrets = self._masker.secrets
         furnishing = home.furnishing(catalog, self._label, secrets, self._viewed, viewers)
         plan.steps[:0] = [replace(it, is_for_view=True) for it in furnishing]
-        plan.steps += [*self._admissions(), *home.clearing(catalog, needs_keys=bool(secrets), needs_schema=bool(viewers))]
+        plan.steps += [
+            *self._admissions(),
+            *home.clearing(catalog, needs_keys=bool(secrets), needs_schema=bool(viewers)),
+        ]
         plan.notes += self._heirs()
         return plan
 
     def _settle(self, table: Table, wishes: Mapping[str, Wanted]) -> None:
         shares, conditions, sights = {}, {}, {}
-        no_row_security = why_no_row_security(self._catalog, table) if any(it.row_filters for it in wishes.values()) else None
+        no_row_security = (
+            why_no_row_security(self._catalog, table) if any(it.row_filters for it in wishes.values()) else None
+        )
         for role, wish in sorted(wishes.items()):
             wanted, condition = self._checked(table, role, wish)
             is_unfiltered = no_row_security or escapes_row_security(self._catalog.roles[role], table)
@@ -65,16 +70,12 @@ class Planner:
             self._plan.notes.append(f"Filtered roles read {'.'.join(table.key)} only by its view: {no_row_security}.")
         first = len(self._plan.steps)
         self._privileges.settle(table, shares)
-        # A role whose old grant must stay for now keeps its old filter too.
-        if not self._would_unfilter(table, conditions, self._plan.steps[first:]):
-            settle_rows(self._catalog, table, conditions, self._managed, self._plan)
+        held, first = [it for it in self._plan.steps[first:] if it.affects], len(self._plan.steps)
+        settle_rows(self._catalog, table, conditions, self._managed, self._plan)
+        self._plan.steps[first:] = [_held_with(it, held, conditions) for it in self._plan.steps[first:]]
         if sights:
             self._viewed.add(table.key)
             settle_view(self._catalog, table, sights, self._plan)
-
-    def _would_unfilter(self, table: Table, conditions: Mapping[str, str], steps: list[Step]) -> bool:
-        leaving = {role for it in table.policies if it.is_ours for role in it.roles} - conditions.keys()
-        return any(it.only_narrows and (it.affects or it.refusal) and leaving.intersection(it.roles) for it in steps)
 
     def _release(self, table: Table) -> None:
         """A role that loses its filter loses the table too, or it would see more than before."""
@@ -129,3 +130,9 @@ class Planner:
         for role in self._managed:
             if heirs := [it.name for it in others if role in it.inherits and it.name != self._catalog.login]:
                 yield f"The grants and row filters of {role} also hold for its unmapped members: {', '.join(heirs)}."
+
+
+def _held_with(step: Step, held: list[Step], still_filtered: Collection[str]) -> Step:
+    """A role whose old grant waits for a person keeps its old filter until then."""
+    leaving = set(step.roles).difference(still_filtered)
+    return next((replace(step, affects=it.affects) for it in held if leaving.intersection(it.roles)), step)

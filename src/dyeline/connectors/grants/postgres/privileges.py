@@ -109,9 +109,9 @@ class Privileges:
     def _note_memberships(self, table: Table, role: str, shares: Mapping[str, Share]) -> None:
         share = shares[role]
         for other in sorted(self._holders[role]):
-            if other != role and other in shares and shares[other].columns:
-                if _exceeds(table, shares[other].columns, share):
-                    self._obstacle(table, role, other, "whose user may read other columns or rows")
+            theirs = shares[other].columns if other != role and other in shares else None
+            if theirs and _exceeds(table, theirs, share):
+                self._obstacle(table, role, other, "whose user may read other columns or rows")
             if not _exceeds(table, None, share):
                 continue
             if self._catalog.roles[other].is_superuser and other in self._catalog.roles[role].becomes:

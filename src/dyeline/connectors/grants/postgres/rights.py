@@ -17,7 +17,9 @@ def reach(catalog: Catalog, name: str, table: Table) -> Reach:
     for other in sorted(role.becomes, key=lambda it: (it != name, it)):
         if found := _selectable(catalog, catalog.roles[other], table):
             readers.append(catalog.roles[other])
-            columns = {it: way if other == name else f"{way}, after SET ROLE {other}" for it, way in found.items()} | columns
+            columns = {
+                it: way if other == name else f"{way}, after SET ROLE {other}" for it, way in found.items()
+            } | columns
     view = catalog.tables.get(view_of(table.key))
     granted = [it for it in view.grants if it.grantee == name] if view and can_use(catalog, role, view.key[0]) else []
     shown = frozenset(column for it in granted for column in it.columns or table.columns)
@@ -38,8 +40,10 @@ def acts_as(role: Role, owner: str) -> bool:
 
 
 def can_use(catalog: Catalog, role: Role, schema: str) -> bool:
-    return role.is_superuser or bool({READ_ALL, *catalog.schemas[schema].users} & role.inherits) or (
-        PUBLIC in catalog.schemas[schema].users
+    return (
+        role.is_superuser
+        or bool({READ_ALL, *catalog.schemas[schema].users} & role.inherits)
+        or (PUBLIC in catalog.schemas[schema].users)
     )
 
 

@@ -52,7 +52,9 @@ def settle_view(catalog: Catalog, table: Table, sights: Mapping[str, Sight], pla
         if losers:
             revoking = f"REVOKE ALL ON {quoted(*key)} FROM {grantees(losers)} CASCADE"
             plan.steps.append(Step(revoking, "take columns of a masking view", only_narrows=True))
-    plan.steps.append(Step(";\n".join(sql), purpose, [table.key], [*holders, *sights], refusal=refusal, is_for_view=True))
+    plan.steps.append(
+        Step(";\n".join(sql), purpose, [table.key], [*holders, *sights], refusal=refusal, is_for_view=True)
+    )
 
 
 def drop_views(catalog: Catalog, kept: Collection[Key], plan: Plan) -> None:

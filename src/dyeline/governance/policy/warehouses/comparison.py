@@ -80,7 +80,12 @@ class Comparison:
         for step in self.plan.steps if self.settings.mode == "drive" else ():
             if step.refusal:
                 names = ", ".join(map(self.name_of, step.tables))
-                yield {"role": ", ".join(sorted(set(step.roles))), "name": names, "reason": step.refusal, "sql": step.sql}
+                yield {
+                    "role": ", ".join(sorted(set(step.roles))),
+                    "name": names,
+                    "reason": step.refusal,
+                    "sql": step.sql,
+                }
 
 
 def digest_of(steps: Collection[Step]) -> str:

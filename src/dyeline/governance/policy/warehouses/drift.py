@@ -114,7 +114,9 @@ def _drift(
         reasons += [_NO_KEY] * (kind == "narrower")
     if compared.settings.mode == "drive" and kind != "unmapped":
         reasons += [it.refusal for it in steps if it.refusal]
-        reasons += [f"it changes the rights of {it.affects[0]}, so a person must apply it" for it in steps if it.affects]
+        reasons += [
+            f"it changes the rights of {it.affects[0]}, so a person must apply it" for it in steps if it.affects
+        ]
     table = compared.decisions.tables.get(compared.survey.relations.get(compared.aims.table_of(key), relation).asset)
     return {
         "kind": kind,

@@ -34,10 +34,14 @@ def reaches_in(compared: Comparison) -> dict[str, str]:
             by_user = found.setdefault(table.id, defaultdict(list))
             for role, user in compared.mapping.items():
                 reach = compared.reaches[key, role]
-                own, viewed = ([it for it in relation.columns if it in of] for of in (reach.columns, reach.view_columns))
+                own, viewed = (
+                    [it for it in relation.columns if it in of] for of in (reach.columns, reach.view_columns)
+                )
                 if own or viewed:
                     is_whole = len(own) == len(relation.columns)
-                    by_user[user].append(_Held(role, own, is_whole, reach.rows == "all" and bool(own), reach.view, viewed))
+                    by_user[user].append(
+                        _Held(role, own, is_whole, reach.rows == "all" and bool(own), reach.view, viewed)
+                    )
     return {asset: as_text(it) for asset, it in found.items()}
 
 
@@ -58,7 +62,14 @@ def whose(viewer: Viewer, user: str | None) -> str | None:
 def queryable(tx: Transaction, asset_id: str, user: str | None) -> Queryable:
     sql = """SELECT source, name, reaches FROM grant_reaches JOIN scan_sources ON id = source WHERE asset = :asset"""
     rows = [(enforced(tx, source), name, text) for source, name, text in tx.rows(sql, asset=asset_id)]
-    answer: Queryable = {"user": user, "answer": "unknown", "reason": None, "roles": [], "as_of": None, "is_stale": False}
+    answer: Queryable = {
+        "user": user,
+        "answer": "unknown",
+        "reason": None,
+        "roles": [],
+        "as_of": None,
+        "is_stale": False,
+    }
     if not rows:
         return answer | {"reason": "no sync of grants has seen this asset"}
     synced, source, text = max(rows, key=lambda row: row[0].state.synced_at or 0)

@@ -129,7 +129,9 @@ def _identity(it: GrantDrift) -> tuple[str, ...]:
 
 
 def _select(tx: Transaction, where: str, **parameters: str) -> list[Enforced]:
-    rows = tx.rows(f"SELECT source, settings, state, sealed_login, due_at FROM grant_sources WHERE {where}", **parameters)
+    rows = tx.rows(
+        f"SELECT source, settings, state, sealed_login, due_at FROM grant_sources WHERE {where}", **parameters
+    )
     return [
         Enforced(source, msgspec.json.decode(settings, type=Settings), msgspec.json.decode(state, type=State), *rest)
         for source, settings, state, *rest in rows

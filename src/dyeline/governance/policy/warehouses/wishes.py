@@ -67,7 +67,9 @@ def _narrowed(relation: Relation, role: str, aims: Aims, known: Collection[Key])
     for key in kin:
         theirs = aims.allowed[key][role]
         clear = wanted.clear - _closed(key, role, aims)
-        masks = {it: mask for it, mask in wanted.masks.items() if it in theirs.masks or it not in _closed(key, role, aims)}
+        masks = {
+            it: mask for it, mask in wanted.masks.items() if it in theirs.masks or it not in _closed(key, role, aims)
+        }
         if (clear, masks) != (wanted.clear, wanted.masks):
             aims.withheld[relation.key, role] = f"it shares rows with {'.'.join(key)}, where less is allowed"
             wanted = Wanted(clear, masks, wanted.row_filters)
@@ -79,7 +81,9 @@ def _ceiling(relation: Relation, role: str, aims: Aims) -> Wanted | None:
     parents = [it for it in (relation.partition_of, *relation.kin) if it and it in aims.allowed]
     is_filtered = any(_of(it, role, aims).row_filters for it in (*parents, *relation.reads))
     closed = {column for it in parents for column in _closed(it, role, aims)}
-    reads_closed = any((columns or aims.columns_of(it)) & _closed(it, role, aims) for it, columns in relation.reads.items())
+    reads_closed = any(
+        (columns or aims.columns_of(it)) & _closed(it, role, aims) for it, columns in relation.reads.items()
+    )
     if relation.reads and not (relation.runs_as_owner and (is_filtered or reads_closed)):
         return None
     return Wanted(frozenset() if is_filtered or reads_closed else frozenset(relation.columns) - closed, is_ceiling=True)
