@@ -9,7 +9,7 @@ from dyeline.model.access import MASKS
 from dyeline.model.errors import BadInputError
 from dyeline.sql.masking.engines import ENGINES as DIALECTS
 from dyeline.sql.masks import mask_applied, masked, row_condition
-from tests.support.warehouses import ENGINES, KEY, engine_for
+from tests.support.sql_engines import ENGINES, KEY, engine_for
 
 UUID = "123e4567-e89b-12d3-a456-426614174000"
 SAMPLES = {

@@ -10,7 +10,7 @@ from sqlglot import exp
 from dyeline.sql.rewriting.results import RefusedError
 from dyeline.sql.rewriting.rewrite import rewrite
 from tests.sql.query_generator import random_queries
-from tests.support.warehouses import DATABASE_ERRORS, ENGINES, KEY, engine_for, warehouse_of
+from tests.support.sql_engines import DATABASE_ERRORS, ENGINES, KEY, engine_for, warehouse_of
 
 TABLES = {
     "users": {

@@ -10,7 +10,7 @@ from dyeline.model.errors import UnavailableError
 from tests.governance.stewardship.estate import command_in
 from tests.support.events import DB, dataset, run, schema
 from tests.support.policies import CONTACTS, USERS, guarded_shop, put_policy
-from tests.support.warehouses import engine_for
+from tests.support.sql_engines import engine_for
 
 
 @pytest.fixture
