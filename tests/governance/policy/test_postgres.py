@@ -202,11 +202,24 @@ def test_partitions_children_and_views_are_no_way_round(sqlite_api, database):
     assert "without their row filter" in reasons["numbers"]
 
 
+def test_a_view_of_a_masked_column_is_masked_too(sqlite_api, database):
+    script = """CREATE VIEW core.contacts AS SELECT id, email AS x FROM core.users;
+        CREATE MATERIALIZED VIEW core.kept AS TABLE core.contacts;
+        GRANT USAGE ON SCHEMA core TO ana; GRANT SELECT ON core.contacts, core.kept TO ana"""
+    shop = Shop(sqlite_api, database, script)
+    assert shop.drive()["probe"]["failed"] == 0
+    hashed = shop.run(f"SELECT email FROM {VIEW} ORDER BY id", "ana")
+    for name in ("contacts", "kept"):
+        assert shop.run(f"SELECT x FROM core.{name}", "ana") == DENIED
+        assert shop.run(f"SELECT x FROM dyeline_masked.core__{name} ORDER BY id", "ana") == hashed
+
+
 def test_hostile_names_and_odd_types(sqlite_api, database):
     role, column = "o'\"; DROP TABLE core.users; -- $$ \\ %s", 'e"$1 %s\n'
     tables = [f"\"; $$ '\\{'é' * 27}{it}" for it in "ab"]
     database.add_role(role)
-    create = "CREATE TABLE core.{} (country text, {} address COLLATE \"C\"); INSERT INTO core.{} VALUES ('e''\\u', 'a@b.c'), ('x', 'd@e.f');"
+    create = r"""CREATE TABLE core.{} (country text, {} address COLLATE "C");
+        INSERT INTO core.{} VALUES ('e''\u', 'a@b.c'), ('x', 'd@e.f');"""
     script = "CREATE DOMAIN address AS varchar(12) NOT NULL CHECK (VALUE LIKE '%@%');" + "".join(
         sql.SQL(create).format(*map(sql.Identifier, (it, "mail", it))).as_string()
         + f"ALTER TABLE {quoted('core', it)} ADD COLUMN {quoted(column)} int;"

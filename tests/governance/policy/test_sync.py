@@ -17,8 +17,8 @@ from tests.support.shortcuts import copy_tables
 from tests.support.warehouses import BY_REGION, DENIED, Shop, database_on
 
 LOOSE = "GRANT USAGE ON SCHEMA core TO sid, etl; GRANT SELECT ON core.users TO sid, etl"
-RIGHTS = """SELECT relname, relacl::text, relrowsecurity, ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = c.oid)
-    FROM pg_class c ORDER BY oid"""
+RIGHTS = """SELECT relname, relacl::text, relrowsecurity,
+    ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = c.oid) FROM pg_class c ORDER BY oid"""
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""PostgreSQL 13 and later: column grants, masking views and row security."""
+"""PostgreSQL: column grants, masking views and row security."""

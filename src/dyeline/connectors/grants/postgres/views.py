@@ -1,7 +1,7 @@
 """One masking view for each table, under a name that lasts, which shows each role what that role may see."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dyeline.connectors.grants.postgres.catalog import Catalog, Table
 from dyeline.connectors.grants.postgres.names import (
@@ -41,8 +41,7 @@ def settle_view(catalog: Catalog, table: Table, sights: Mapping[str, Sight], pla
     holders = {*(it.grantee for it in found.grants), *found.writes} if found else set()
     sql = [] if is_current else list(_creating(table, columns, query, mark, found))
     sql.append(f"REVOKE ALL ON {quoted(*key)} FROM {grantees({PUBLIC, *holders, *catalog.default_grantees})} CASCADE")
-    on_view = Table(0, key, "v", "", False, False, False, [], None, None, table.columns)
-    sql += [granting(on_view, shown, [role]) for role, shown in wanted.items()]
+    sql += [granting(replace(table, key=key), shown, [role]) for role, shown in wanted.items()]
     purpose = f"show {'.'.join(table.key)} to {', '.join(sights)} through a masking view"
     purpose += "; views built on the old one are dropped" if sql[0].startswith("DROP") else ""
     if found:
