@@ -33,7 +33,7 @@ def test_every_page_is_the_index_and_no_part_of_the_api_is(http, built, sqlite_a
     for path in ("/sign-in", "/assets/1/runs?x=1", "/apiary"):
         page = http.get(path, headers=HTML)
         assert (page.text, page.headers["content-type"]) == ("<p>two", "text/html; charset=utf-8")
-    api = ("/api/v1/assets", "/api", "/access/v1/x", "/registry/", "/trino/x", "/.well-known/x", "/metrics")
+    api = ("/api/v1/assets", "/api", "/access/v1/x", "/registry/", "/trino/rules", "/.well-known/x", "/metrics")
     assert {http.get(path, headers=HTML).status_code for path in (*api, "/openapi.json")} == {401}
     assert http.get("/healthz", headers=HTML).json() == {"status": "alive"}
     assert (http.get("/assets").status_code, http.post("/", headers=HTML).status_code) == (401, 401)

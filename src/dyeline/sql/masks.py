@@ -89,7 +89,7 @@ def _is_possible(mask: Mask, type_: ColumnType, engine: Engine | None) -> bool:
     fits = {
         "text": size >= _FEWEST_HEX_DIGITS + (len(TOKEN_PREFIX) if mask == "token" else 0),
         "integer": size >= _INT_DIGITS,
-        "uuid": engine.has_uuid,
+        "uuid": engine.uuid is not None,
     }
     return engine.sha256 is not None and fits.get(type_.family, False)
 
@@ -177,8 +177,8 @@ class _Writer:
         if self._type.family == "integer":
             is_big = (size or 0) >= _BIGINT_DIGITS
             return engine.number.format(first(15)) if is_big else f"MOD({engine.number.format(first(8))}, {2**31})"
-        if self._type.family == "uuid":
-            return first(32)
+        if self._type.family == "uuid" and engine.uuid:
+            return engine.uuid.format(first(32))
         prefix = TOKEN_PREFIX if mask == "token" else ""
         digits = first(min(_HEX_DIGITS, size - len(prefix)) if size else _HEX_DIGITS)
         return engine.joined.format(f"'{prefix}'", digits) if prefix else digits

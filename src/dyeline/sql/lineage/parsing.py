@@ -53,7 +53,7 @@ class Parser:
             clock.check()
             if tokens is not fragment.tokens:
                 _check_bounds(tokens)
-            tree = self._attempt(source, tokens, clock)
+            tree = self.attempt(source, tokens, clock)
             if isinstance(tree, exp.Command):
                 is_command = True
             elif tree is not None:
@@ -62,7 +62,7 @@ class Parser:
             raise GapError("unsupported", "this form of the statement is not supported")
         raise GapError("syntax", "the statement does not parse")
 
-    def _attempt(self, source: Source, tokens: list[Token], clock: Clock) -> exp.Expr | None:
+    def attempt(self, source: Source, tokens: list[Token], clock: Clock) -> exp.Expr | None:
         if source is not self._source:  # one copy serves the whole script
             self._source, self._text = source, _Watched(source.sql)
         self._text.clock, self._text.slices_left = clock, 5_000 + 4 * len(tokens)

@@ -14,7 +14,7 @@ class Engine:
     last4: str = "RIGHT({0}, 4)"
     after_at: str = "SPLIT_PART({0}, '@', 2)"
     year: str = "DATE_TRUNC('YEAR', {0})"
-    has_uuid: bool = False
+    uuid: str | None = None  # from 32 hexadecimal digits to what casts to one
 
 
 _TRINO = Engine(
@@ -22,7 +22,7 @@ _TRINO = Engine(
     "LOWER(TO_HEX(SHA256(TO_UTF8({0}))))",
     "FROM_BASE({0}, 16)",
     last4="SUBSTRING({0}, -4)",
-    has_uuid=True,
+    uuid="FROM_HEX({0})",
 )
 _SPARK = Engine(
     "CAST({0} AS STRING)",
@@ -38,14 +38,14 @@ ENGINES = {
         "SHA256({0})",
         "CAST('0x' || {0} AS BIGINT)",
         matches="REGEXP_MATCHES({0}, '{1}')",
-        has_uuid=True,
+        uuid="{0}",
     ),
     "postgres": Engine(
         "CAST({0} AS TEXT)",
         "ENCODE(SHA256(CONVERT_TO({0}, 'UTF8')), 'hex')",
         "CAST(CAST('x' || LPAD({0}, 16, '0') AS BIT(64)) AS BIGINT)",
         matches="{0} ~ '{1}'",
-        has_uuid=True,
+        uuid="{0}",
     ),
     "mysql": replace(
         _SPARK,

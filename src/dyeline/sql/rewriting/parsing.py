@@ -74,7 +74,7 @@ def _keep_calls(tokens: list[Token], dialect: str) -> None:
 
 def _parsed(sql: str, tokens: list[Token], habits: Habits, clock: Clock) -> exp.Expr:
     try:
-        tree = Parser()._attempt(Source(sql, habits.dialect, guessed=False), tokens, clock)
+        tree = Parser().attempt(Source(sql, habits.dialect, guessed=False), tokens, clock)
     except GapError:
         raise RefusedError("the query would take too long to parse") from None
     if tree is None:

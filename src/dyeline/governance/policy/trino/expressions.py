@@ -33,8 +33,6 @@ def mask_sql(column: str, type_name: str | None, dialect: str, mask: Mask, key: 
     if type_.family == "text":
         longest = _LONGEST_TEXT[applied]
         return f"CAST({bare} AS VARCHAR({min(type_.size or longest, longest)}))"
-    if type_.family == "uuid":
-        return f"CAST(FROM_HEX(REPLACE({bare}, '-', '')) AS UUID)"
     # A truncated time keeps its precision and its zone by itself.
     return bare if type_.family in ("date", "timestamp") else expression.sql(TRINO)
 
