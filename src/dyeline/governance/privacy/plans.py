@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from dyeline.model.erasure import Action, Sought
 from dyeline.model.names import AssetName
-from dyeline.model.rows import Selection
+from dyeline.model.rows import Match, Selection
 
 
 class Identifier(Struct, frozen=True, order=True):
@@ -15,8 +15,16 @@ class Identifier(Struct, frozen=True, order=True):
         return f"Identifier({self.kind})"
 
 
+class Mention(Struct, frozen=True):
+    """Other people's rows that name the person, as a customer's row names their agent. Only these columns go."""
+
+    rows: Selection
+    columns: tuple[str, ...]
+    count: int | None = None
+
+
 class Step(Struct, frozen=True):
-    """One dataset. Only `rows` holds anything of the person."""
+    """One dataset. Only `rows` and `mentions` hold anything of the person."""
 
     asset: str  # its id
     name: AssetName
@@ -34,6 +42,15 @@ class Step(Struct, frozen=True):
     job: str | None = None  # the id of the job that recomputes it, unless it is a materialised view
     purge_after: int | None = None  # microseconds from the delete to a forced purge; None for never
     hand_off: str | None = None  # the name of what runs it in our place
+    # Anonymised first, whether the action is to delete or to anonymise: they may refer to the rows that go.
+    mentions: tuple[Mention, ...] = ()
+
+
+class Resolved(Struct, frozen=True):
+    """The keys that the person's rows had in one dataset."""
+
+    asset: str
+    keys: Match
 
 
 class Plan(Struct, frozen=True):
@@ -41,9 +58,16 @@ class Plan(Struct, frozen=True):
     traces: tuple[str, ...]
     gaps: tuple[str, ...]  # why there may be copies that it lacks
     digest: str  # keyed, of the person and of all that the steps would do. It is the same while nothing changes
+    resolved: tuple[Resolved, ...] = ()
+    spellings: tuple[str, ...] = ()  # of the identifiers, as they were stored: a hash depends on letter case
 
     def __repr__(self) -> str:
         return f"Plan({self.digest})"
 
     def sought_in(self, step: Step, erased_at: int | None = None) -> Sought | None:
         return step.rows and Sought(step.rows, step.columns, self.traces, erased_at)
+
+    def all_sought_in(self, step: Step, erased_at: int | None = None) -> list[Sought]:
+        """In the order in which to erase them. One with columns is anonymised, and one without is deleted."""
+        parts = [*((it.rows, it.columns) for it in step.mentions), (step.rows, step.columns)]
+        return [Sought(rows, columns, self.traces, erased_at) for rows, columns in parts if rows]
