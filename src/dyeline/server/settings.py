@@ -58,6 +58,8 @@ class Settings(BaseSettings):
     secret_key: str | None = Field(None, repr=False, min_length=16)
     private_days: float = Field(30, ge=0, le=_MOST_DAYS)
     event_days: float | None = Field(None, ge=0, le=_MOST_DAYS)
+    lookback_days: float = Field(30, ge=0, le=_MOST_DAYS)
+    second_approver: bool = True
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8420, ge=0, le=65_535)
     workers: int = Field(1, ge=1, le=256)

@@ -1,21 +1,20 @@
 """The stored privacy requests. What identifies the person is sealed apart, so that it can be destroyed."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from dyeline.governance.privacy.plans import Identifier, Plan
+from dyeline.model.answers import privacy
 from dyeline.model.erasure import Action, State
 from dyeline.model.errors import NotFoundError, UnavailableError
 from dyeline.model.names import AssetName
 from dyeline.store.database import Transaction
 from dyeline.store.log import encode
 
-Right = Literal["erasure", "access"]
-Stage = Literal["unverified", "planned", "running", "incomplete", "complete", "refused", "withdrawn"]
-"""`incomplete` has nothing to do just now, but some dataset is neither purged nor held, or the plan has gaps."""
+Right = privacy.Right
+Stage = privacy.Stage
 
 
 class Approval(Struct, frozen=True):
@@ -39,6 +38,15 @@ class Case(Struct, frozen=True, omit_defaults=True):
     completed_at: int | None = None
     lookback_until: int | None = None
     reopenings: int = 0
+    requesters: tuple[str, ...] = ()  # who opened it or chose how it purges, and so cannot be its second approver
+    verified_by: str | None = None  # who checked the person's identity
+    is_extended: bool = False
+    purge_now: bool = False
+    closed_at: int | None = None  # when it was refused or withdrawn, or its export expired
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage != "complete" and self.closed_at is None
 
 
 class Secrets(Struct, frozen=True):

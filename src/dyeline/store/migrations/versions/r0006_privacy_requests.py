@@ -27,3 +27,21 @@ def upgrade() -> None:
         required("place", sa.BigInteger),
         required("body", sa.Text),
     )
+    op.create_table(
+        "privacy_subjects",
+        required("fingerprint", sa.Text, primary_key=True),
+        required("request", sa.Text, primary_key=True, index=True),
+    )
+    op.create_table(
+        "privacy_history",
+        required("request", sa.Text, primary_key=True),
+        required("place", sa.BigInteger, primary_key=True),
+        required("sealed", sa.LargeBinary),
+    )
+    op.create_table(
+        "privacy_exports",
+        required("request", sa.Text, primary_key=True),
+        required("expires_at", sa.BigInteger),
+        required("size", sa.BigInteger),
+        required("sealed", sa.LargeBinary),
+    )
