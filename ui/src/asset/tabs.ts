@@ -20,4 +20,5 @@ export const TABS: Tab[] = [
   { path: "schemas", name: "Schema history", load: () => import("./SchemaHistory") },
   { path: "runs", name: "Runs", load: () => import("./runs/AssetRuns") },
   { path: "usage", name: "Usage", load: () => import("./Usage") },
+  { path: "access", name: "Access", load: () => import("@/policy/asset/Access") },
 ];
