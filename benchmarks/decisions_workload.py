@@ -39,7 +39,7 @@ class Rule:
 
 
 def rule(number: int, revision: int = 0) -> Rule:
-    """A revision makes it a rule for other people."""
+    """A revision makes it a rule for other people, with a condition that no rule has had."""
     turn = number + revision
     role, group = _has("roles", ROLES[turn % len(ROLES)]), _has("groups", GROUPS[turn % len(GROUPS)])
     region, purpose, domain = REGIONS[turn % 3], PURPOSES[turn % 3 + 1], NOUNS[number // 5]
@@ -51,13 +51,15 @@ def rule(number: int, revision: int = 0) -> Rule:
     plain = Condition('!resource.tags.contains("sensitive")', "not kind.tags.sensitive", True)
     if number < 2:
         return [Rule("permit", (plain,)), Rule("null", (_tagged("sensitive"), _has("roles", "scientist")))][number]
-    return [
+    made = [
         Rule(MASKS[number % len(MASKS)], (_tagged("sensitive"), role)),
         Rule("unmask", (_tagged("pii"), group, stated)),
         Rule("permit", (within, group)),
         Rule("forbid", (_tagged("pii"), within, role, elsewhere)),
         Rule("forbid", (_tagged("finance"), in_bigquery, group, at_night)),
     ][number % 5]
+    outside = Condition(f'!principal.groups.contains("left-{revision}")', f'not "left-{revision}" in user.groups')
+    return Rule(made.effect, (*made.conditions, outside)) if revision else made
 
 
 def _has(attribute: str, value: str) -> Condition:

@@ -237,6 +237,8 @@ def test_what_no_policy_reads_makes_no_difference(sqlite_api, counted):
 def test_a_changed_policy_costs_only_what_it_reads(sqlite_api, counted):
     put_policy(sqlite_api, "a-first", 'forbid (principal, action, resource) when { principal.groups.contains("x") };')
     assert counted("analyst-eu") == (1, 0)
+    put_policy(sqlite_api, "a-first", 'forbid (principal, action, resource) when { principal.region != "eu" };')
+    assert counted("analyst-eu") == (0, 0)
 
 
 def test_a_memo_keeps_what_is_used_and_no_more_than_it_may():

@@ -6,6 +6,8 @@ from functools import lru_cache
 from sys import intern
 from typing import NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from dyeline.governance.catalog.assets import known_columns
 from dyeline.governance.catalog.tags.marks import WHOLE, InForce, decode_marks
 from dyeline.graph.projection.describing import decode_portrait
@@ -34,7 +36,7 @@ class Numbered(NamedTuple):
     table: GuardedTable
 
 
-class Wanted(NamedTuple):
+class Wanted(Struct, frozen=True, cache_hash=True, gc=False):
     """A `Reference`, as a key that is quick to make and to hash."""
 
     id: str | None
@@ -106,14 +108,15 @@ def _columns(portrait: Portrait, in_force: InForce) -> Iterator[GuardedColumn]:
         own = in_force.own.get(place, ())
         said[place] = tuple([(tag, tag not in own or (place, tag) in ruled) for tag in in_force.on(place)])
     has_fields = any("." in it for it in tagged)
+    of_untagged = _tags(said[WHOLE])
     for column in known_columns(portrait, in_force):
         key = column.name.lower()
-        found = said[WHOLE] + said.get(key, ())
+        found = said[WHOLE] + said[key] if key in tagged else said[WHOLE]
         if has_fields or "." in key:
             # To read a column is to read its nested fields, and a field is a part of its column.
             kin = sorted(it for it in tagged if it.startswith(f"{key}.") or key.startswith(f"{it}."))
             found += tuple(tag for it in kin for tag in said[it])
-        tags, unvouched = _tags(found)
+        tags, unvouched = of_untagged if found is said[WHOLE] else _tags(found)
         if SENSITIVE not in tags and in_force.is_suspect(key):
             tags, unvouched = _tags((*found, (SENSITIVE, True)))
         yield GuardedColumn(intern(column.name), column.type and intern(column.type), tags, unvouched)

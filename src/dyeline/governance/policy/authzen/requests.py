@@ -62,7 +62,7 @@ class _Unread(Evaluation):
     options: Options | None = None
 
 
-class Question(NamedTuple):
+class Question(Struct, frozen=True):
     user: str
     asset: Wanted
     columns: list[str] | None  # None for all

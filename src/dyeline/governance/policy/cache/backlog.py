@@ -59,18 +59,17 @@ class Backlog:
 
     def _read_log(self, projected: int, head: int) -> None:
         self._waiting = {number: it for number, it in self._waiting.items() if it.position > projected}
-        sql = """SELECT statement, format, max(position), min(received_at) FROM log
+        sql = """SELECT statement, format, min(position), max(position), min(received_at) FROM log
             WHERE position > :after AND position <= :head GROUP BY statement, format"""
         with self._store.records.read() as tx:
             rows = tx.rows(sql, after=max(projected, self._read_to), head=head)
         with self._store.projections.read() as tx:
             sql = "SELECT number FROM known_statements WHERE number IN :numbers"
             known = set(tx.values(sql, numbers=[row[0] for row in rows]))
-        for number, format_, position, received_at in rows:
+        for number, format_, first, last, received_at in rows:
             # A run that repeats itself changes nothing, but a person may set again what was removed.
-            if number in self._waiting:
-                self._waiting[number].position = max(position, self._waiting[number].position)
-            elif number not in known or format_ == EDIT:
+            if format_ == EDIT or not (number in known or number in self._waiting):
+                position = last if format_ == EDIT else first
                 waiting = _read(self._store.log.statement(number)[1], _Waiting(position, received_at))
                 self._waiting |= {number: waiting} if waiting.tags or waiting.lifted or waiting.flows else {}
         self._read_to = head

@@ -6,7 +6,6 @@ So Cedar is asked about each user and about each kind of column, but not about e
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 import cedarpy
@@ -16,7 +15,7 @@ from dyeline.governance.policy import facts
 from dyeline.governance.policy.cache.analysis import joined
 from dyeline.governance.policy.cache.counts import COUNTS
 from dyeline.governance.policy.cache.memo import Memo
-from dyeline.governance.policy.cache.sieves import FAILED, Sieve, key_of, sieves_for, sifted
+from dyeline.governance.policy.cache.sieves import FAILED, Sieve, Sieves, key_of, sieves_for, sifted
 from dyeline.governance.policy.facts import Facts, Standing
 from dyeline.governance.policy.language import Statement, all_statements, policy_set
 from dyeline.governance.policy.verdicts import strictest, verdict_of
@@ -55,8 +54,8 @@ class Layout(NamedTuple):
 class Program:
     def __init__(self, policies: Mapping[str, str], earlier: "Program | None" = None) -> None:
         """What `earlier` has learnt is kept wherever the conditions are the same."""
-        self._statements: dict[int, Statement] = _numbered(policies, earlier._statements if earlier else {})
-        self._sieves: dict[bytes, Sieve] = sieves_for(self._statements, earlier._sieves if earlier else {})
+        self._statements = dict(enumerate(all_statements(policies), 1))
+        self._sieves: Sieves = sieves_for(self._statements, earlier._sieves if earlier else {})
         sides = facts.OF_CONTEXT, facts.OF_USER, facts.OF_TABLE, facts.OF_COLUMN, facts.EVERYTHING
         by_side: dict[frozenset[str], list[Sieve]] = {side: [] for side in sides}
         for sieve in self._sieves.values():
@@ -140,15 +139,6 @@ class Program:
     @cached_property
     def _cedar(self) -> cedarpy.PolicySet:
         return policy_set(self._statements)
-
-
-def _numbered(policies: Mapping[str, str], earlier: Mapping[int, Statement]) -> dict[int, Statement]:
-    """A policy keeps its numbers from one version to the next, or its neighbours' sieves would change with it."""
-    held: dict[str, list[int]] = {}
-    for number, statement in earlier.items():
-        held.setdefault(statement.policy, []).append(number)
-    free = (number for number in count(1) if number not in earlier)
-    return {held[it.policy].pop(0) if held.get(it.policy) else next(free): it for it in all_statements(policies)}
 
 
 def _sift(sieves: list[Sieve], found: Facts) -> Sifted:

@@ -4,7 +4,7 @@ A set of statements is an integer, with one bit for each. A statement matches if
 at a statement's first false condition, so if the whole would fail to evaluate, then so does its share in some sieve.
 """
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -12,7 +12,7 @@ import msgspec
 from dyeline.governance.policy.cache.analysis import Reads, Tree, conditions_of, joined, reads_of
 from dyeline.governance.policy.cache.counts import COUNTS
 from dyeline.governance.policy.cache.memo import Memo
-from dyeline.governance.policy.facts import Facts, evaluate
+from dyeline.governance.policy.facts import Evaluation, Facts, evaluate
 from dyeline.governance.policy.language import Statement, policy_set
 
 FAILED = 1
@@ -22,31 +22,55 @@ _REMEMBERED = 50_000
 _ANY = {"op": "All"}
 
 
-class Sieve:
-    def __init__(self, conditions: Mapping[int, list[Tree]]) -> None:
-        """`conditions` are by the number of their statement."""
-        self.reads = joined(reads_of(it) for listed in conditions.values() for it in listed)
-        self.statements = bits(conditions)
-        self._cedar = policy_set({number: _permit(listed) for number, listed in conditions.items()})
-        self._known: Memo[Hashable, int] = Memo(_REMEMBERED)
+class Trial:
+    """Some distinct lists of conditions, and what Cedar has said of them. It outlasts the statements that have them."""
 
-    def ruled_out(self, facts: Facts) -> int:
+    def __init__(self, listed: Sequence[bytes]) -> None:
+        conditions: list[list[Tree]] = [msgspec.json.decode(it) for it in listed]
+        self.reads = joined(reads_of(it) for some in conditions for it in some)
+        self.places = {content: place for place, content in enumerate(listed)}
+        self._cedar = policy_set(dict(enumerate(map(_permit, conditions))))
+        self.has_failed = False
+        self._known: Memo[Hashable, Evaluation] = Memo(_REMEMBERED)
+
+    def held(self, facts: Facts) -> Evaluation:
         key = key_of(self.reads, facts)
-        if (known := self._known[key]) is not None:
+        if known := self._known[key]:
             return known
         COUNTS.evaluations += 1
-        matching, failing = evaluate(self._cedar, facts, self.reads)
-        return self._known.put(key, self.statements & ~bits(matching) if failing is None else FAILED)
+        evaluation = evaluate(self._cedar, facts, self.reads)
+        self.has_failed |= evaluation.failing is not None
+        return self._known.put(key, evaluation)
 
 
-def sieves_for(statements: Mapping[int, Statement], earlier: Mapping[bytes, Sieve]) -> dict[bytes, Sieve]:
-    """By their content. Those of `earlier` that are still the same are kept, with all that they know."""
-    lots: dict[frozenset[str], dict[int, list[Tree]]] = {}
-    for number, statement in sorted(statements.items()):
-        for paths, condition in _analysed(msgspec.json.encode(statement.tree)):
-            lots.setdefault(paths, {}).setdefault(number, []).append(condition)
-    by_content = {msgspec.json.encode(lot): lot for lot in lots.values()}
-    return {content: earlier.get(content) or Sieve(lot) for content, lot in by_content.items()}
+class Sieve:
+    def __init__(self, conditions: Mapping[int, bytes], earlier: Trial | None) -> None:
+        """`conditions` are by the number of their statement."""
+        distinct = set(conditions.values())
+        # One that tries more will do. But one that fails is slow, and the cause may be what has just been removed.
+        is_fit = earlier and distinct <= earlier.places.keys() and not earlier.has_failed
+        self.trial: Trial = earlier if earlier and is_fit else Trial(sorted(distinct))
+        self.reads = self.trial.reads
+        self._statements = bits(conditions)
+        self._by_place = [0] * len(self.trial.places)
+        for number, content in conditions.items():
+            self._by_place[self.trial.places[content]] |= 1 << number
+
+    def ruled_out(self, facts: Facts) -> int:
+        matching, failing = self.trial.held(facts)
+        return self._statements - sum(map(self._by_place.__getitem__, matching)) if failing is None else FAILED
+
+
+Sieves = dict[frozenset[str], Sieve]
+"""By the paths that they read."""
+
+
+def sieves_for(statements: Mapping[int, Statement], earlier: Sieves) -> Sieves:
+    lots: dict[frozenset[str], dict[int, bytes]] = {}
+    for number, statement in statements.items():
+        for paths, conditions in _analysed(msgspec.json.encode(statement.tree)).items():
+            lots.setdefault(paths, {})[number] = conditions
+    return {paths: Sieve(lot, earlier[paths].trial if paths in earlier else None) for paths, lot in lots.items()}
 
 
 def sifted(sieves: Iterable[Sieve], facts: Facts) -> int:
@@ -72,8 +96,11 @@ def bits(numbers: Iterable[int]) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _analysed(statement: bytes) -> list[tuple[frozenset[str], Tree]]:
-    return [(frozenset(reads_of(it)), it) for it in conditions_of(msgspec.json.decode(statement))]
+def _analysed(statement: bytes) -> dict[frozenset[str], bytes]:
+    by_paths: dict[frozenset[str], list[Tree]] = {}
+    for condition in conditions_of(msgspec.json.decode(statement)):
+        by_paths.setdefault(frozenset(reads_of(condition)), []).append(condition)
+    return {paths: msgspec.json.encode(conditions) for paths, conditions in by_paths.items()}
 
 
 def _permit(conditions: list[Tree]) -> Statement:
