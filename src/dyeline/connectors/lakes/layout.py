@@ -38,6 +38,15 @@ def is_hidden(leaf: str) -> bool:
     return leaf.startswith((".", "_", "~$")) and not _PARTITION.fullmatch(leaf)
 
 
+def is_partition(leaf: str) -> bool:
+    return bool(_PARTITION.fullmatch(leaf))
+
+
+def is_generated(leaf: str) -> bool:
+    """A file's own name decides whether it is a part, so that the arrival of another file renames no dataset."""
+    return bool(_GENERATED.fullmatch(_stem(leaf)))
+
+
 def partition_of(file: Location, dataset: Location) -> dict[str, str | None]:
     """The values that the folders between them give each row of the file."""
     folders = file.path[len(dataset.path) :].split("/")[1:-1]
@@ -63,10 +72,9 @@ def datasets_under(storage: Storage, folder: Location, above: tuple[str, ...] = 
     except OSError as error:
         yield Unlisted(folder, error)
         return
-    # A file's own name decides, so that the arrival of another file renames no dataset.
     is_one = any(it.location.leaf == "_SUCCESS" for it in entries)
     files = [it for it in entries if is_data(it)]
-    alone = [it for it in files if not is_one and not _GENERATED.fullmatch(_stem(it.location.leaf))]
+    alone = [it for it in files if not is_one and not is_generated(it.location.leaf)]
     if parts := [*parts, *_without(files, alone)]:
         yield Found(folder, "files", tuple(parts))
     yield from (Found(it.location, "files", (it,)) for it in alone if format_named(it.location.leaf))
@@ -97,6 +105,12 @@ def files_under(storage: Storage, folder: Location, children: list[Entry]) -> It
         elif entry.is_folder and not is_hidden(entry.location.leaf) and _real_path(entry.location) not in seen:
             seen.add(_real_path(entry.location))
             waiting += storage.entries(entry.location)[::-1]
+
+
+def table_kind(storage: Storage, folder: Location) -> str | None:
+    """Whether the folder is a Delta or an Iceberg table."""
+    table = _table_at(storage, folder, storage.entries(folder))
+    return table.kind if table else None
 
 
 def _table_at(storage: Storage, folder: Location, entries: list[Entry]) -> Found | None:

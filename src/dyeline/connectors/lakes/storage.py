@@ -32,7 +32,7 @@ class Storage:
         self.session_token = options.text("session_token")
         self.is_anonymous = bool(options.flag("anonymous"))
         self.given_endpoint = options.text("endpoint")
-        self._endpoint = self.given_endpoint or _variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
+        self.endpoint = self.given_endpoint or _variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL")
         self._region = options.text("region") or region
         self._opened: dict[tuple[str, str], Any] = {}
         self._lock = threading.Lock()
@@ -74,8 +74,8 @@ class Storage:
             "aws_secret_access_key": self.secret_key,
             "aws_session_token": self.session_token,
             "aws_region": self.filesystem(location).region,
-            "aws_endpoint_url": self._endpoint,
-            "aws_allow_http": "true" if (self._endpoint or "").startswith("http://") else None,
+            "aws_endpoint_url": self.endpoint,
+            "aws_allow_http": "true" if (self.endpoint or "").startswith("http://") else None,
             "aws_skip_signature": "true" if self.is_anonymous else None,
         }
         return {name: value for name, value in options.items() if value}
@@ -88,7 +88,7 @@ class Storage:
                     secret_key=self.secret_key,
                     session_token=self.session_token,
                     anonymous=self.is_anonymous,
-                    endpoint_override=self._endpoint,
+                    endpoint_override=self.endpoint,
                     region=self._region or self._region_of(location.authority),
                     **_TIMEOUTS,
                 )
@@ -103,7 +103,7 @@ class Storage:
         return fs.LocalFileSystem()
 
     def _region_of(self, bucket: str) -> str:
-        if self._endpoint:
+        if self.endpoint:
             return _variable("AWS_REGION", "AWS_DEFAULT_REGION") or "us-east-1"
         return str(fs.resolve_s3_region(bucket))
 

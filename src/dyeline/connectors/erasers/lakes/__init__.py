@@ -1,0 +1,1 @@
+"""Erases from folders of files, and from the table formats that are built on them."""

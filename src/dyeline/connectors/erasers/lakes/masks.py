@@ -1,0 +1,149 @@
+"""Which rows of an Arrow table are meant. Each mask is a NumPy array of booleans, one for each row."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dyeline.connectors.erasers.lakes.columns import column_at, is_list, plain, python_values, values_at
+from dyeline.model.erasure import Sought, is_blank
+from dyeline.model.rows import Match, Older, Selection, as_text, loosened
+from dyeline.model.times import DAY
+
+Mask = NDArray[np.bool_]
+
+_ASCII_SPACE = "".join(filter(str.isspace, map(chr, range(128))))
+_MICROSECONDS = {"s": 1_000_000, "ms": 1_000, "us": 1}
+
+
+def taken(table: Any, rows: Selection) -> Mask:
+    """Equal to `rows.takes` on each row of a table or batch. A column that it lacks is NULL, as in an older file."""
+    mask = np.zeros(table.num_rows, bool)
+    for part in rows.any_of:
+        mask |= _matching(table, part) if isinstance(part, Match) else _older(column_at(table, part.column), part)
+    for part in rows.unless:
+        if mask.any():
+            mask &= ~_matching(table, part)
+    return mask
+
+
+def left(table: Any, sought: Sought) -> Mask:
+    """Equal to `sought.is_left_in` on each row."""
+    mask = taken(table, sought.rows)
+    if sought.columns and mask.any():
+        theirs = table.filter(pa.array(mask))
+        filled = np.zeros(theirs.num_rows, bool)
+        for name in sought.columns:
+            values, owners = values_at(theirs, name)
+            filled[owners[_each(values, lambda value: not is_blank(value))]] = True
+        mask[mask] = filled
+    return mask
+
+
+def traced(table: Any, traces: Sequence[str]) -> Mask:
+    """The rows that hold one of the traces anywhere, at any depth and in any letter case."""
+    mask = np.zeros(table.num_rows, bool)
+    if not traces:
+        return mask
+    for column in table.columns:
+        for values, owners in _leaves(plain(column), np.arange(table.num_rows)):
+            mask[owners[_holding(values, traces)]] = True
+    return mask
+
+
+def holds(table: Any, sought: Sought) -> bool:
+    """Whether anything of the person is in it."""
+    return bool(left(table, sought).any() or traced(table, sought.traces).any())
+
+
+def _matching(table: Any, part: Match) -> Mask:
+    texts = [_texts(column_at(table, name), part.is_loose) for name in part.columns]
+    wanted = ([key[at] for key in part.wanted] for at in range(len(texts)))
+    found = (pc.is_in(column, pa.array(keys, column.type)) for column, keys in zip(texts, wanted, strict=True))
+    mask = _mask(reduce(pc.and_, found))
+    if len(texts) > 1 and mask.any():
+        # Each column holds a part of some key, but perhaps not of the same one.
+        candidates = zip(*(column.filter(pa.array(mask)).to_pylist() for column in texts), strict=True)
+        mask[mask] = [key in part.wanted for key in candidates]
+    return mask
+
+
+def _texts(values: Any, is_loose: bool) -> Any:
+    if pa.types.is_integer(values.type):
+        return values.cast(pa.large_string())
+    if not _is_text(values.type):
+        values = _mapped(values, as_text, pa.large_string())
+    if not is_loose:
+        return values
+    quick = pc.ascii_lower(pc.ascii_trim(values, _ASCII_SPACE))
+    # Arrow and Python disagree about a few other letters, such as the final sigma.
+    others = pc.invert(pc.string_is_ascii(values)).fill_null(False)
+    if not others.true_count:
+        return quick
+    slow = _mapped(values.filter(others).cast(pa.large_binary()), _loosened_bytes, values.type)
+    return pc.replace_with_mask(quick, others, slow)
+
+
+def _loosened_bytes(value: bytes) -> str:
+    return loosened(value.decode(errors="replace"))
+
+
+def _older(values: Any, part: Older) -> Mask:
+    if pa.types.is_timestamp(values.type):
+        unit = values.type.unit
+        limit = part.before * 1_000 if unit == "ns" else -(-part.before // _MICROSECONDS[unit])
+        return _mask(pc.less(values.cast(pa.int64()), max(min(limit, 2**63 - 1), -(2**63))))
+    if pa.types.is_date32(values.type):
+        return _mask(pc.less(values.cast(pa.int32()).cast(pa.int64()), -(-part.before // DAY)))
+    return _each(values, lambda value: part.takes({part.column: value}))
+
+
+def _holding(values: Any, traces: Sequence[str]) -> Mask:
+    kind = values.type
+    if pa.types.is_integer(kind):
+        numbers = [it for it in traces if it.isdecimal()]
+        return _mask(pc.is_in(values.cast(pa.string()), pa.array(numbers))) if numbers else np.zeros(len(values), bool)
+    if not _is_text(kind):
+        return np.zeros(len(values), bool)
+    return _mask(reduce(pc.or_, (pc.match_substring(values, it, ignore_case=True) for it in traces)))
+
+
+def _leaves(values: Any, owners: Any) -> Iterator[tuple[Any, Any]]:
+    """Each array of plain values inside this one, with the row that each value belongs to."""
+    kind = values.type
+    if pa.types.is_map(kind):
+        entries = pa.struct([kind.key_field, kind.item_field])
+        yield from _leaves(values.cast(pa.list_(entries)), owners)
+    elif pa.types.is_struct(kind):
+        for child in values.flatten():
+            yield from _leaves(plain(child), owners)
+    elif is_list(kind):
+        lengths = pc.list_value_length(values).fill_null(0).to_numpy()
+        yield from _leaves(plain(values.flatten()), np.repeat(owners, lengths))
+    else:
+        yield values, owners
+
+
+def _is_text(kind: Any) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def _each(values: Any, test: Callable[[Any], bool]) -> Mask:
+    return _mask(_mapped(values, test, pa.bool_()))
+
+
+def _mapped(values: Any, change: Callable[[Any], object], kind: Any) -> Any:
+    """Python's answer for each value, asked once for each that differs."""
+    try:
+        coded = values.dictionary_encode()
+    except pa.ArrowNotImplementedError:
+        return pa.array(map(change, python_values(values)), kind)
+    return pa.array(map(change, python_values(coded.dictionary)), kind).take(coded.indices)
+
+
+def _mask(flags: Any) -> Mask:
+    return np.array(flags.fill_null(False).to_numpy(zero_copy_only=False), bool)
