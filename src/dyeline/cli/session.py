@@ -1,6 +1,7 @@
 """One run of a command: its settings, its way to a server, and how it prints the answer."""
 
 import json
+import re
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from dyeline.model.errors import ConflictError
+from dyeline.model.errors import BadInputError, ConflictError
 
 if TYPE_CHECKING:
     import httpx
@@ -27,6 +28,17 @@ Warehouse = Annotated[
 Dialect = Annotated[str | None, typer.Option(help="Of SQL files; by default, the namespace's.")]
 Database = Annotated[str | None, typer.Option(help="For tables that the SQL does not qualify.")]
 Schema = Annotated[str | None, typer.Option(help="For tables that the SQL does not qualify.")]
+
+
+def _public_key(text: str | None) -> str | None:
+    if text is not None and not re.fullmatch("[0-9a-fA-F]{64}", text := text.strip()):
+        raise BadInputError(
+            "--public-key is not 64 hex digits", hint="`dyeline audit checkpoint` or `dyeline certificate key` shows it"
+        )
+    return text
+
+
+PublicKey = Annotated[str | None, typer.Option(help="The key that must have signed it, in hex.", callback=_public_key)]
 
 
 class Session:

@@ -1,7 +1,6 @@
 """`dyeline audit`."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from dyeline.cli.moments import moment
-from dyeline.cli.session import NamespaceOption, session_of
+from dyeline.cli.session import NamespaceOption, PublicKey, session_of
 from dyeline.model.errors import BadInputError
 
 if TYPE_CHECKING:
@@ -113,7 +112,7 @@ def checkpoint(context: typer.Context) -> None:
 def verify(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="An export, or - for one on standard input.")] = None,
-    public_key: Annotated[str | None, typer.Option(help="The key that must have signed it, in hex.")] = None,
+    public_key: PublicKey = None,
     kept: Annotated[
         Path | None, typer.Option("--checkpoint", help="An earlier checkpoint or export, which it must continue.")
     ] = None,
@@ -124,8 +123,6 @@ def verify(
     from dyeline.audit import verifier
     from dyeline.cli.output import warn
 
-    if public_key is not None and not re.fullmatch("[0-9a-fA-F]{64}", public_key := public_key.strip()):
-        raise BadInputError("--public-key is not 64 hex digits", hint="`dyeline audit checkpoint` shows it")
     session, earlier = session_of(context), _last_checkpoint(kept) if kept else None
     if file:
         verdict = verifier.verify(_lines(file), public_key, earlier)

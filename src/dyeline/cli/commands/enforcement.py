@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from dyeline.cli.commands.sources import SourceArgument, _seconds
+from dyeline.cli.commands.sources import SourceArgument, seconds_in
 from dyeline.cli.session import Session, session_of
 from dyeline.model.errors import BadInputError
 from dyeline.model.limits import MAX_PAGE
@@ -42,7 +42,7 @@ def set_grants(
     session = session_of(context)
     current = session.server.get(_path(source))
     roles = _roles(current["roles"], map_ or [], exempt or [], unmap or []) if map_ or exempt or unmap else None
-    given = {"mode": mode, "every_seconds": None if every is None else _seconds(every), "roles": roles}
+    given = {"mode": mode, "every_seconds": None if every is None else seconds_in(every), "roles": roles}
     given |= {"same_names": same_names, "login": login and anchored(login), "keep_objects": keep_objects or None}
     body = {name: value for name, value in given.items() if value is not None}
     session.show(session.server.request("PATCH", _path(source), json=body) if body else current, show_sync)

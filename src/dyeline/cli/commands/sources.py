@@ -131,12 +131,12 @@ def producers(context: typer.Context) -> None:
 def _settings(
     name: str | None, every: str | None, rows: int | None, percent: int | None, free_text: bool | None
 ) -> dict[str, object]:
-    seconds = None if every is None else _seconds(every)
+    seconds = None if every is None else seconds_in(every)
     settings = {"name": name, "every_seconds": seconds, "sample_rows": rows, "removal_percent": percent}
     return {key: value for key, value in (settings | {"free_text": free_text}).items() if value is not None}
 
 
-def _seconds(every: str) -> int:
+def seconds_in(every: str) -> int:
     if every.strip().lower() in ("never", "0"):
         return 0
     if span := re.fullmatch(r"(\d{1,8}) ?([smhdw])", every.strip().lower()):

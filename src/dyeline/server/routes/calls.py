@@ -52,6 +52,14 @@ class Needs(SecurityBase):
         return Call(viewer, request.app.state.runtime)
 
 
+class NeedsAllNamespaces(Needs):
+    def admit(self, request: Request) -> Call:
+        call = super().admit(request)
+        if call.viewer.namespaces is not None:
+            raise ForbiddenError("this token is limited to some namespaces, and a person's data may be in any")
+        return call
+
+
 def needs(*scopes: Scope) -> Any:
     return Security(Needs(*scopes), scopes=scopes)
 
@@ -59,6 +67,7 @@ def needs(*scopes: Scope) -> Any:
 Reader = Annotated[Call, needs("read")]
 Sender = Annotated[Call, needs("ingest")]
 Steward = Annotated[Call, needs("steward")]
+Officer = Annotated[Call, Security(NeedsAllNamespaces("privacy"), scopes=["privacy"])]
 Administrator = Annotated[Call, needs("admin")]
 
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]

@@ -1,5 +1,40 @@
 """Certificates of erasure."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import HTMLResponse
+
+from dyeline.governance.privacy.certificate_files import page_of
+from dyeline.governance.privacy.certificates import certificate_for
+from dyeline.governance.privacy.signing import Notary
+from dyeline.model.answers.certificates import Certificate, CertificateKey
+from dyeline.server.routes.calls import Call, Officer, answer
 
 router = APIRouter(prefix="/api/v1/privacy", tags=["privacy"])
+
+Revision = Annotated[int | None, Query(ge=1, lt=2**31, description="By default, the latest")]
+# The page stands alone, so its style is inside it. It has no script.
+_PAGE_HEADERS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"}
+
+
+@router.get("/requests/{request_id}/certificate", response_model=Certificate)
+def get_certificate(call: Officer, request_id: str, revision: Revision = None) -> Response:
+    return answer(_certificate(call, request_id, revision))
+
+
+@router.get("/requests/{request_id}/certificate.html", response_class=HTMLResponse)
+def get_printable_certificate(call: Officer, request_id: str, revision: Revision = None) -> Response:
+    page = page_of(_certificate(call, request_id, revision), Notary(call.runtime.store.keys))
+    return HTMLResponse(page, headers=_PAGE_HEADERS)
+
+
+@router.get("/certificate-key", response_model=CertificateKey)
+def get_certificate_key(call: Officer) -> Response:
+    """The Ed25519 key that checks this installation's certificates."""
+    return answer({"public_key": Notary(call.runtime.store.keys).public_key})
+
+
+def _certificate(call: Call, request_id: str, revision: int | None) -> Certificate:
+    with call.catalog() as catalog, call.runtime.store.records.read() as tx:
+        return certificate_for(tx, catalog, request_id, revision)
