@@ -6,13 +6,14 @@ from contextlib import closing
 
 import pytest
 
+from dyeline.auth.tokens import revoke_token
 from dyeline.governance.catalog.tags.tagging import set_tag
 from dyeline.governance.policy.cache import backlog, patience
 from dyeline.graph.queries.finding import Reference, find
 from dyeline.model.viewer import ADMINISTRATOR
 from dyeline.server.runtime import Runtime
 from dyeline.server.settings import Settings
-from tests.support.api import eventually, local_api
+from tests.support.api import Api, eventually, local_api
 from tests.support.decisions import ask, column, decide, effect, evaluation, recorded, runtime_of, table
 from tests.support.events import DB, column_lineage, dataset, dataset_event, run, schema, symlink
 from tests.support.policies import CONTACTS, USERS, guarded_shop, put_policy
@@ -59,6 +60,16 @@ def test_a_read_that_cannot_be_recorded_is_denied(shop):
     assert effect(shop, "support-eu", EMAIL) == "allow"
 
 
+def token_revoked_elsewhere(api):
+    made = api.call("POST", "tokens", {"name": "former", "scopes": ["decide"]})
+    holder = Api(api.http, made["token"])
+    assert effect(holder, "support-eu", PLAN) == "allow"
+    with runtime_of(api).store.records.write() as tx:
+        revoke_token(tx, ADMINISTRATOR, made["id"])
+    eventually(lambda: holder.raw("GET", "status").status_code == 401)
+    return holder
+
+
 @pytest.mark.parametrize("fault", ["cut", "freeze"])
 def test_a_replica_out_of_touch(postgres, postgres_tables, tmp_path, monkeypatch, fault):
     url = postgres.new_database(like=postgres_tables)
@@ -68,6 +79,7 @@ def test_a_replica_out_of_touch(postgres, postgres_tables, tmp_path, monkeypatch
     ):
         guarded_shop(api)
         engine = api.with_token("decide", "read")
+        revoked = token_revoked_elsewhere(api)
         assert effect(engine, "support-eu", EMAIL) == "allow"
         with monkeypatch.context() as patch, getattr(relay, fault)():
             patch.setattr(patience, "OUT_OF_TOUCH_SECONDS", 0.3)
@@ -79,6 +91,7 @@ def test_a_replica_out_of_touch(postgres, postgres_tables, tmp_path, monkeypatch
                 assert effect(caller, "nobody", PLAN) == "deny"
                 assert effect(caller, "support-eu", column(CONTACTS, "id")) == "deny"  # it is not in the last state
             assert engine.raw("GET", "assets").status_code == 503
+            assert ask(revoked, "/access/v1/evaluation", evaluation("support-eu", PLAN)).status_code == 503
             patch.setattr(patience, "LAST_STATE_SECONDS", 0)
             for caller in (engine, api):
                 assert ask(caller, "/access/v1/evaluation", evaluation("support-eu", PLAN)).status_code == 503
@@ -86,7 +99,7 @@ def test_a_replica_out_of_touch(postgres, postgres_tables, tmp_path, monkeypatch
     postgres.drop_database(url)
 
 
-def test_another_replica_follows_unasked(shop, tmp_path):
+def test_another_replica_follows_unasked(shop):
     def allows():
         snapshot = replica.decider.snapshot()
         return snapshot.decide("support-eu", snapshot.table(Reference(None, DB, USERS))).of("email").effect == "allow"
