@@ -5,9 +5,12 @@ import socket
 import sqlite3
 from contextlib import closing, suppress
 
+import pytest
+
 from tests.project.surface import operations
 from tests.support.api import Api
 from tests.support.events import DB, column_lineage, dataset, run, schema
+from tests.support.warehouses import Shop, database_on
 
 UNRECORDED = {
     "POST /lineage": "events are in the log, each with its sender",
@@ -15,11 +18,18 @@ UNRECORDED = {
     "POST /trino/events": "events are in the log, each with its sender",
     "POST /sql/lineage": "stores nothing",
     "POST /check": "stores nothing",
+    "POST /policy-validation": "stores nothing",
+    "POST /policy-tests": "stores nothing",
+    **dict.fromkeys(
+        ("POST /access/v1/evaluation", "POST /access/v1/evaluations", "POST /sql/authorize", "POST /masks/reverse"),
+        "changes nothing; its own tests show what it records of a read",
+    ),
+    **{f"POST /trino/opa/{it}": "the same" for it in ("allow", "batch", "row-filters", "mask", "masks")},
     "POST /audit/verify": "changes nothing, apart from sealing",
 }
 
 
-def changes(api, folder, secret):
+def catalog_changes(api, folder, secret):
     """Yields each route with the values for its path, its body and the action to be recorded, and gets its answer."""
     copy = dataset("b", schema=schema("id"), columnLineage=column_lineage(id="a.id"))
     api.send(run("load", 1, [dataset("a", schema=schema("id"))], [copy]))
@@ -89,11 +99,47 @@ def changes(api, folder, secret):
     yield "DELETE /subscriptions/{subscription_id}", [subscription["id"]], None, "subscription.remove"
 
 
-def test_every_route_that_changes_something_leaves_a_record(sqlite_api, tmp_path, monkeypatch):
+def policy_changes(api, database):
+    shop = Shop(api, database)
+    yield "PATCH /sources/{name}/grants", ["shop"], {"mode": "drive"}, "grants.set"
+    yield "POST /sources/{name}/grants/apply", ["shop"], {"digest": shop.plan()["digest"]}, "grants.apply"
+    yield "POST /sources/{name}/grants/sync", ["shop"], None, "grants.sync"
+    yield "POST /trino/passes", (), {"name": "x"}, "token.create"
+    yield "POST /policy-exports", (), {"target": "snowflake", "namespace": shop.namespace}, "policy.export"
+
+    text = "@unmask permit (principal, action, resource) when { context.emergency };"
+    yield "PUT /policies/{name}", ["x"], (text.encode(), {}), "policy.set"
+    yield "DELETE /policies/{name}", ["x"], None, "policy.remove"
+    yield "POST /policy-versions/{version}/rollback", [2], {}, "policy.roll_back"
+    yield "POST /policy-versions", (), {"policies": {"y": text}}, "policy.apply"
+
+    wish, sid = {"asset": shop.id_of("core.users"), "reason": "x"}, api.with_token("read", user="sid")
+    api.call("PUT", "users/ada", {})
+    own = yield "POST /access-requests", (), wish, "access.request"
+    yield "POST /access-requests/{request_id}/withdraw", [own["id"]], {}, "access.withdraw"
+    yield "POST /emergency-access", (), wish, "access.emergency"
+    for verbs in (["refuse"], ["approve", "revoke"]):
+        theirs = sid.call("POST", "access-requests", wish)
+        for verb in verbs:
+            yield f"POST /access-requests/{{request_id}}/{verb}", [theirs["id"]], {}, f"access.{verb}"
+
+
+@pytest.fixture
+def warehouse(postgres):
+    with database_on(postgres) as found:
+        yield found
+
+
+def test_every_route_that_changes_something_leaves_a_record(sqlite_api, warehouse, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     token = sqlite_api.call("POST", "tokens", {"name": "laptop", "scopes": ["admin"], "user": "ada"})
     ada, walked, answer = Api(sqlite_api.http, token["token"]), set(), None
-    steps = changes(sqlite_api, tmp_path, token["token"])
+
+    def changes():
+        yield from catalog_changes(sqlite_api, tmp_path, token["token"])
+        yield from policy_changes(sqlite_api, warehouse)
+
+    steps = changes()
     with suppress(StopIteration):
         while True:
             route, values, body, action = steps.send(answer)

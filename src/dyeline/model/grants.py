@@ -8,6 +8,8 @@ from typing import Literal, Protocol, runtime_checkable
 from dyeline.model.access import Mask
 from dyeline.model.names import AssetName
 
+MASKING_SCHEMA = "dyeline_masked"  # ours, in a warehouse that we drive
+
 Key = tuple[str, str]
 """A schema and a table, as the warehouse spells them."""
 

@@ -306,3 +306,10 @@ def test_a_schema_of_our_name_is_not_taken_over(sqlite_api, database):
     assert "was not made by this installation" in sqlite_api.raw("POST", "sources/shop/grants/sync").text
     assert "is still driven" in sqlite_api.raw("PATCH", "sources/shop/grants", {"mode": "off"}).text
     assert shop.set(mode="off", keep_objects=True)["mode"] == "off"
+
+
+def test_a_scan_leaves_out_our_views_and_the_key_of_the_masks(sqlite_api, database):
+    shop = Shop(sqlite_api, database)
+    shop.drive()
+    sqlite_api.call("POST", "sources/shop/scans")
+    assert [it["name"] for it in sqlite_api.get("assets")["items"]] == [f"{database.name}.core.users"]

@@ -15,6 +15,8 @@ _PERMITTED = f"""
     WHERE c.relname = :name AND a.attnum > 0 AND has_column_privilege(c.oid, a.attnum, 'SELECT')"""
 _PLAIN_TYPES = ("smallint", "integer", "bigint", "numeric", "real", "double precision", "boolean")
 
+from dyeline.model.grants import MASKING_SCHEMA
+
 
 class Postgres(CatalogBackend):
     driver = "postgresql+psycopg"
@@ -54,7 +56,8 @@ class Postgres(CatalogBackend):
         return create_engine(url, pool_pre_ping=True, isolation_level="REPEATABLE READ", execution_options=options)
 
     def is_system(self, schema: str) -> bool:
-        return schema == "information_schema" or schema.startswith(("pg_", "_timescaledb_"))
+        # Our own holds the key of the masks, which a scan must never sample.
+        return schema in ("information_schema", MASKING_SCHEMA) or schema.startswith(("pg_", "_timescaledb_"))
 
     def relations(self, connection: Connection, schema: str) -> Iterable[Relation]:
         # A view's text then names the schema of every table.

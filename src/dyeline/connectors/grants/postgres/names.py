@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from dyeline.model.digests import key_of
-from dyeline.model.grants import Key
+from dyeline.model.grants import MASKING_SCHEMA, Key
 
 PUBLIC = "public"  # no role can have this name
-SCHEMA = "dyeline_masked"
+SCHEMA = MASKING_SCHEMA
 KEYS: Key = (SCHEMA, "keys")
 OPEN_POLICY = "dyeline_others"
 FILTER_PREFIX = "dyeline_rows_"
