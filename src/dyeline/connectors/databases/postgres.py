@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Engine, create_engine, text
 
 from dyeline.connectors.databases.backend import CONNECT_TIMEOUT, LONGEST_VALUE, CatalogBackend, Relation
 from dyeline.model.facts import Column
+from dyeline.model.grants import MASKING_SCHEMA
 
 _OF_SCHEMA = "JOIN pg_namespace n ON n.oid = c.relnamespace AND n.nspname = :schema"
 _KINDS = "c.relkind IN ('r', 'p', 'f', 'v', 'm')"
@@ -14,8 +15,6 @@ _PERMITTED = f"""
     SELECT a.attname FROM pg_class c {_OF_SCHEMA} JOIN pg_attribute a ON a.attrelid = c.oid
     WHERE c.relname = :name AND a.attnum > 0 AND has_column_privilege(c.oid, a.attnum, 'SELECT')"""
 _PLAIN_TYPES = ("smallint", "integer", "bigint", "numeric", "real", "double precision", "boolean")
-
-from dyeline.model.grants import MASKING_SCHEMA
 
 
 class Postgres(CatalogBackend):
