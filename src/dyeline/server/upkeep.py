@@ -64,6 +64,7 @@ def _working(settings: Settings) -> list[Follower]:
         enforcement,
         erasure,
         notifications,
+        privacy_requests,
         retention,
         signatures,
         sources,
@@ -71,7 +72,7 @@ def _working(settings: Settings) -> list[Follower]:
     )
 
     runtime = Runtime(settings, alone=False)
-    parts = audit, enforcement, erasure, notifications, retention, signatures, sources, stewardship
+    parts = audit, enforcement, erasure, notifications, privacy_requests, retention, signatures, sources, stewardship
     return [follower for part in parts for follower in part.followers(runtime)]
 
 

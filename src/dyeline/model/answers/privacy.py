@@ -21,6 +21,7 @@ class PrivacyDataset(TypedDict):
     comes_from: list[str]  # the `id` of each dataset through which it was reached
     rows: int | None
     columns: list[str]  # to anonymise
+    mentions: int  # other people's rows that refer to the person, and lose only that reference
     review: str | None  # why the approver must look at it
     state: State | None  # None until its step has run; in a request for access, `not_covered` or None
     until: str | None

@@ -1,0 +1,1 @@
+"""Requests for erasure and access, from their receipt to their approval."""

@@ -1,0 +1,107 @@
+"""`dyeline erase --yes`: one call that takes a person's erasure as far as the caller may, from wherever it stands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from dyeline.audit.trail import Act, record
+from dyeline.governance.privacy.cases import Case, save_case, save_secrets, schedule, secrets_of
+from dyeline.governance.privacy.plans import Plan, Step
+from dyeline.governance.privacy.requests.approvers import may_act_alone, require_digest, require_review
+from dyeline.governance.privacy.requests.desk import Application, Desk, Person
+from dyeline.governance.privacy.requests.paperwork import person_of
+from dyeline.governance.privacy.requests.register import cases_of, enrol
+from dyeline.model.errors import ConflictError, ForbiddenError
+from dyeline.model.rows import Match
+from dyeline.model.times import now
+from dyeline.store.database import Transaction
+
+_VOUCHED = "Vouched for by whoever ran `dyeline erase --yes`"
+_CHANGING = ("delete", "anonymise")
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    person: Person
+    digest: str | None = None
+    purge_now: bool = False
+    accept_review: bool = False
+
+
+def erase(desk: Desk, order: Order) -> str:
+    """The id of the request to follow. Unfinished ones are carried on, and what they do not cover gets a new one."""
+    plan = desk.planner.plan(order.person, purge_now=order.purge_now)
+    with desk.store.records.write() as tx:
+        cases = [case for case in cases_of(tx, order.person) if case.right == "erasure"]
+        waiting = next((case for case in cases if case.stage in ("unverified", "planned")), None)
+        unfinished = [case for case in cases if case.stage in ("running", "incomplete")]
+        same = [case for case in cases if case.approval and case.approval.digest == order.digest]
+        if waiting or not (unfinished or same) or not _is_covered(tx, order.person, plan, unfinished or same):
+            followed = _request(tx, desk, order, plan, waiting)
+        else:
+            require_digest(plan, None if same else order.digest)
+            followed = (unfinished or same)[-1]
+        for case in unfinished:
+            _carry_on(tx, desk, case, purge_now=order.purge_now)
+        going = [case.id for case in cases_of(tx, order.person) if case.stage == "running"]
+    for case_id in sorted(going, key=lambda it: it != followed.id):
+        desk.get_going(case_id)
+    return followed.id
+
+
+def _request(tx: Transaction, desk: Desk, order: Order, plan: Plan, waiting: Case | None) -> Case:
+    require_digest(plan, order.digest)
+    if waiting:
+        case = _taken_over(tx, desk, order, waiting)
+    else:
+        case = desk.receive(tx, Application("erasure", order.person, now(), purge_now=order.purge_now))
+    case = desk.take_plan(tx, case if case.verified_by else desk.vouch(tx, case, _VOUCHED), order.person, plan)
+    if may_act_alone(desk.officer, second_approver=desk.second_approver):
+        require_review(plan, accept_review=order.accept_review)
+        desk.start(tx, case, plan)
+    elif waiting:
+        record(tx, desk.officer, Act("privacy.plan", case.id, {"digest": plan.digest}))
+    return case
+
+
+def _taken_over(tx: Transaction, desk: Desk, order: Order, case: Case) -> Case:
+    known = person_of(tx, case.id)
+    if not set(known) <= set(order.person):
+        message = f"this person's request {case.id} is open, and has identifiers that were not given here"
+        raise ConflictError(message, hint=f"see `dyeline privacy show {case.id}`", request=case.id)
+    if (known, case.purge_now) == (order.person, order.purge_now):
+        return case
+    enrol(tx, case.id, order.person)
+    kinds, requesters = tuple(sorted({it.kind for it in order.person})), (*case.requesters, desk.officer.name)
+    return replace(case, identifier_kinds=kinds, purge_now=order.purge_now, requesters=requesters)
+
+
+def _carry_on(tx: Transaction, desk: Desk, case: Case, *, purge_now: bool) -> None:
+    secrets = secrets_of(tx, case.id)
+    if purge_now and not case.purge_now and secrets and secrets.plan:
+        if not may_act_alone(desk.officer, second_approver=desk.second_approver):
+            raise ForbiddenError(
+                f"the request {case.id} was approved without --purge-now, which one person cannot add",
+                hint="the data folder's administrator can, by running this without --url",
+            )
+        steps = tuple(replace(step, purge_after=0) for step in secrets.plan.steps)
+        save_secrets(tx, case.id, replace(secrets, plan=replace(secrets.plan, steps=steps)))
+    save_case(tx, replace(case, stage="running", purge_now=case.purge_now or purge_now))
+    schedule(tx, case.id, now())
+    record(tx, desk.officer, Act("privacy.carry_on", case.id, {"purge_now": purge_now}))
+
+
+def _is_covered(tx: Transaction, person: Person, plan: Plan, cases: list[Case]) -> bool:
+    """Whether these requests will erase all that the plan would. A complete one will erase nothing more."""
+    kept = [(case, secrets) for case in cases if (secrets := secrets_of(tx, case.id))]
+    steps = [step for case, it in kept if it.plan and case.is_open for step in it.plan.steps]
+    wanted = {key for step in plan.steps if step.count or step.mentions for key in _keys(step)}
+    known = {identifier for _, it in kept for identifier in it.identifiers}
+    return known.issuperset(person) and wanted <= {key for step in steps for key in _keys(step)}
+
+
+def _keys(step: Step) -> Iterator[tuple[object, ...]]:
+    selections = (step.rows, *(it.rows for it in step.mentions)) if step.action in _CHANGING else ()
+    matches = (it for rows in selections if rows for it in rows.any_of if isinstance(it, Match))
+    return ((step.asset, it.columns, key) for it in matches for key in it.wanted)
