@@ -168,7 +168,9 @@ def record_recipient_told(call: Officer, request_id: str, told: RecipientTold) -
     return _shown(call, request_id)
 
 
-@router.get("/requests/{request_id}/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
+@router.get(
+    "/requests/{request_id}/export", response_class=Response, responses={200: {"content": {"application/zip": {}}}}
+)
 def download_export(call: Officer, request_id: str) -> Response:
     """Each download is audited."""
     with call.catalog() as catalog:

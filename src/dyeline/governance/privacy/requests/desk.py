@@ -105,7 +105,9 @@ class Desk:
 
     def receive(self, tx: Transaction, asked: Application) -> Case:
         kinds, due_at = tuple(sorted({it.kind for it in asked.person})), deadline(asked.received_at)
-        case = Case(secrets.token_hex(6), asked.right, "unverified", asked.received_at, due_at, self.officer.name, kinds)
+        case = Case(
+            secrets.token_hex(6), asked.right, "unverified", asked.received_at, due_at, self.officer.name, kinds
+        )
         case = replace(case, purge_now=asked.purge_now)
         save_case(tx, case)
         save_secrets(tx, case.id, Secrets(asked.person))

@@ -7,8 +7,16 @@ from dataclasses import dataclass
 import structlog
 from msgspec.structs import replace
 
-from dyeline.governance.privacy.cases import Case, Outcome, Secrets, case_with_id, outcomes_of, save_case, save_secrets
-from dyeline.governance.privacy.cases import save_outcomes
+from dyeline.governance.privacy.cases import (
+    Case,
+    Outcome,
+    Secrets,
+    case_with_id,
+    outcomes_of,
+    save_case,
+    save_outcomes,
+    save_secrets,
+)
 from dyeline.governance.privacy.plans import Identifier, Plan, Step
 from dyeline.governance.privacy.requests.backgrounds import backgrounds_of
 from dyeline.governance.privacy.requests.export_files import Part, files_of, summary_files

@@ -68,7 +68,9 @@ def forget_person(tx: Transaction, case_id: str) -> None:
 
 
 def _with_fingerprints(tx: Transaction, fingerprints: Iterable[str]) -> list[Case]:
-    sql = "SELECT body FROM privacy_requests WHERE id IN (SELECT request FROM privacy_subjects WHERE fingerprint IN :any)"
+    sql = (
+        "SELECT body FROM privacy_requests WHERE id IN (SELECT request FROM privacy_subjects WHERE fingerprint IN :any)"
+    )
     return sorted(_decoded(tx.values(sql, any=fingerprints)), key=lambda case: (case.received_at, case.id))
 
 

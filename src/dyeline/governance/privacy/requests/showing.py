@@ -64,15 +64,18 @@ def shown_plan(catalog: Catalog, plan: Plan, cases: Iterable[Case]) -> PrivacyPl
 
 def shown_request(tx: Transaction, catalog: Catalog, case_id: str, *, second_approver: bool) -> PrivacyRequest:
     case, secrets = case_with_id(tx, case_id), secrets_of(tx, case_id)
-    plan, approval, sight = secrets and secrets.plan, case.approval, _Sight(catalog, outcomes_of(tx, case_id))
+    plan, sight = secrets.plan if secrets else None, _Sight(catalog, outcomes_of(tx, case_id))
+    approval = case.approval
     return {
         **request_card(case),
         "verified_by": case.verified_by,
         "purge_now": case.purge_now,
-        "digest": approval.digest if approval else plan and plan.digest,
+        "digest": approval.digest if approval else plan.digest if plan else None,
         "datasets": sight.datasets(plan),
         "gaps": list(map(sight.text, case.gaps)),
-        "approval": approval and {"by": approval.by, "at": format_time(approval.at), "digest": approval.digest},
+        "approval": {"by": approval.by, "at": format_time(approval.at), "digest": approval.digest}
+        if approval
+        else None,
         "cannot_approve": why_not_approver(catalog.viewer, case, second_approver=second_approver)
         if case.stage == "planned"
         else f"the request is {case.stage}",
@@ -133,7 +136,7 @@ class _Sight:
             "rows": outcome.rows,
             "columns": list(step.columns) if step and card else [],
             "mentions": sum(it.count or 0 for it in step.mentions) if step else 0,
-            "review": words(step and step.review),
+            "review": words(step.review) if step else None,
             "state": outcome.state,
             "until": format_bound(outcome.until),
             "reason": words(outcome.reason),
@@ -148,6 +151,6 @@ def _hidden_names(catalog: Catalog) -> set[str]:
     """A gap may name an asset that has no step."""
     if catalog.viewer.has("admin"):
         return set()
-    restricted = dict(catalog.tx.rows("SELECT number, name FROM assets WHERE restrictions IS NOT NULL"))
+    restricted: dict[int, str] = dict(catalog.tx.rows("SELECT number, name FROM assets WHERE restrictions IS NOT NULL"))
     seen = catalog.cards(restricted)
     return {name for number, name in restricted.items() if number not in seen}
