@@ -131,6 +131,7 @@ def _run(worker: _Worker, listener: socket.socket, workers: int) -> None:
         proxy_headers=False,
         ws="none",
         timeout_keep_alive=75,
+        timeout_worker_healthcheck=60,  # on a busy machine a worker takes longer than the default to start
         timeout_graceful_shutdown=10,
     )
     if workers > 1:

@@ -82,6 +82,12 @@ class Snapshot:
             return supposed
         return replace(supposed, policies=policies, _program=Program(policies, self._program))
 
+    def granting(self, grant: Grant) -> Self:
+        """For a preview of one user's reads of one asset, with this grant beside their others."""
+        records, key = self._state.records, (grant.user, grant.asset)
+        supposed = replace(records, grants={key: [*records.grants.get(key, ()), grant]})
+        return replace(self, _state=replace(self._state, records=supposed))
+
     def doubting(self, reason: str) -> Self:
         """One that denies all sensitive data."""
         return replace(self, doubt=self.doubt or reason)

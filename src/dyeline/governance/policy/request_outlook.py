@@ -1,6 +1,5 @@
 """What a request would change for its user, by deciding with it and without it."""
 
-from dataclasses import replace
 
 from dyeline.governance.policy.decider import Decider, Snapshot
 from dyeline.governance.policy.request_records import Request
@@ -19,7 +18,7 @@ def outlook(decider: Decider, request: Request) -> tuple[list[RequestedColumn], 
         return [], [str(error)]
     if table is None or table.id != request.asset:
         return [], ["the asset has been merged into another, to which this does not apply: ask again"]
-    decision = _granting(snapshot, request).decide(request.user, table, request.purpose)
+    decision = snapshot.granting(request.grant).decide(request.user, table, request.purpose)
     columns: list[RequestedColumn] = [
         {
             "name": column.name,
@@ -40,7 +39,9 @@ def opens_anything(decider: Decider, request: Request) -> bool:
     snapshot, table = _now(decider, request)
     if table is None:
         return False
-    before, after = (it.decide(request.user, table, request.purpose) for it in (snapshot, _granting(snapshot, request)))
+    before, after = (
+        it.decide(request.user, table, request.purpose) for it in (snapshot, snapshot.granting(request.grant))
+    )
     return any(
         strictest([new, old]) is not new or (new.effect != "deny" and set(after.row_filters) < set(before.row_filters))
         for old, new in zip(before.verdicts, after.verdicts, strict=True)
@@ -54,12 +55,6 @@ def _now(decider: Decider, request: Request) -> tuple[Snapshot, GuardedTable | N
         reason = snapshot.doubt or "a new tag has yet to be spread"
         raise UnavailableError(f"what this access gives cannot be worked out now: {reason}", hint="try again")
     return snapshot, table
-
-
-def _granting(snapshot: Snapshot, request: Request) -> Snapshot:
-    state, key = snapshot._state, (request.user, request.asset)
-    grants = {key: [*state.records.grants.get(key, ()), request.grant]}
-    return replace(snapshot, _state=replace(state, records=replace(state.records, grants=grants)))
 
 
 def _warnings(request: Request, columns: list[RequestedColumn], decision: TableDecision) -> list[str]:
