@@ -16,6 +16,9 @@ import styles from "./policy.module.css";
 
 export type Effect = Schema<"Authorization">["effect"];
 
+/** It is built in, and has no page. */
+const APPROVED = "(approved request)";
+
 export const EFFECTS = {
   allow: { name: "Allowed", tone: "good", icon: Eye },
   mask: { name: "Masked", tone: "warn", icon: VenetianMask },
@@ -29,7 +32,6 @@ export function EffectBadge({ effect, mask }: { effect: Effect; mask?: Mask | nu
   return <Badge {...look}>{mask ? MASKS[mask] : name}</Badge>;
 }
 
-/** A name in brackets is built in, and has no page. */
 export function PolicyNames({ names }: { names: readonly string[] }) {
   const mayOpen = useCan()("admin");
   if (names.length === 0) return <Nothing />;
@@ -38,7 +40,15 @@ export function PolicyNames({ names }: { names: readonly string[] }) {
       {names.map((name, place) => (
         <Fragment key={name}>
           {place > 0 && ", "}
-          {mayOpen && !name.startsWith("(") ? <Link to={policyPath(name)}>{name}</Link> : name}
+          {name === APPROVED ? (
+            "Approved request"
+          ) : mayOpen ? (
+            <Link className={styles.link} to={policyPath(name)}>
+              {name}
+            </Link>
+          ) : (
+            name
+          )}
         </Fragment>
       ))}
     </span>
@@ -46,6 +56,7 @@ export function PolicyNames({ names }: { names: readonly string[] }) {
 }
 
 export function Why({ policies, reason }: { policies: readonly string[]; reason: string | null }) {
+  if (policies.join() === APPROVED) return <span className="muted">An approved request permits it</span>;
   return (
     <>
       {reason && (

@@ -13,6 +13,7 @@ import type { Column } from "@/kit/Table";
 import { Filters } from "@/operations/Filters";
 import { useCan, useViewer } from "@/session/session";
 
+import styles from "../policy.module.css";
 import { DeclareEmergency, RequestAccess } from "../requests/asking";
 import { RequestTable } from "../requests/RequestTable";
 import { attributesOf } from "../users";
@@ -42,7 +43,7 @@ function Verdicts({ access }: { access: Schema<"ExplainedAccess"> }) {
   }
   return (
     <>
-      <p className="muted">
+      <p className={`muted ${styles.standing}`}>
         As {access.user}
         {attributesOf(access) && ` (${attributesOf(access)})`}, under version {access.version} of the policies.
       </p>

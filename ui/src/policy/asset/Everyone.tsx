@@ -67,7 +67,7 @@ export function Everyone({ asset, column, purpose }: { asset: Asset; column?: st
       <LoadedList query={users} empty={empty}>
         {(rows) => (
           <Table
-            label="Everyone’s access"
+            label="Access by user"
             rows={rows}
             rowKey={(it) => it.user ?? ""}
             columns={[

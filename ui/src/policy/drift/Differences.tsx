@@ -19,17 +19,13 @@ import { ALL_KINDS, KINDS, paramsOf, script, type Sync } from "./sync";
 const OPTIONS = { "": "All", ...Object.fromEntries(ALL_KINDS.map((kind) => [kind, KINDS[kind].name])) };
 
 function Difference({ drift }: { drift: Schema<"GrantDrift"> }) {
-  const { kind, role, user, asset, name, columns, summary, sql, reason } = drift;
+  const { kind, user, asset, name, columns, summary, sql, reason } = drift;
   return (
     <li className={`stack tight ${styles.wrapped}`}>
       <div className="row">
         <Badge tone={KINDS[kind].tone}>{KINDS[kind].name}</Badge>
         <strong>{asset ? <Link to={assetPath(asset, "access")}>{name}</Link> : name}</strong>
-        {user && user !== role && (
-          <span className="muted">
-            {role} is the role of {user}
-          </span>
-        )}
+        {user && <span className="muted">for {user}</span>}
       </div>
       <p>{summary}.</p>
       {columns.length > 0 && <Names names={columns} most={8} />}

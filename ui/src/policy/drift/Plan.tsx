@@ -20,7 +20,7 @@ function Steps({ plan: { steps, obstacles, notes, policy_version } }: { plan: Pl
     <>
       <p>
         {steps.length > 0
-          ? `${count(steps.length, "statement")} would bring the grants into line with`
+          ? `${count(steps.length, "step")} would bring the grants into line with`
           : "There is nothing to run for"}{" "}
         version {policy_version} of the policies.
       </p>
@@ -34,7 +34,12 @@ function Steps({ plan: { steps, obstacles, notes, policy_version } }: { plan: Pl
           <Remarks remarks={obstacles.map(({ role, name, reason }) => `${role} on ${name}: ${reason}`)} />
         </Banner>
       )}
-      {steps.length > 0 && <Code>{script(steps.map(({ sql }) => sql))}</Code>}
+      {steps.length > 0 && (
+        <>
+          <Remarks remarks={[...new Set(steps.map(({ purpose }) => sentence(purpose)))]} />
+          <Code>{script(steps.map(({ sql }) => sql))}</Code>
+        </>
+      )}
       {notes.length > 0 && <Remarks remarks={notes.map(sentence)} />}
     </>
   );
@@ -56,9 +61,7 @@ function Review({ sync, onClose }: { sync: Sync; onClose: () => void }) {
       <Dialog {...dialog}>
         <div className="stack">
           <Loaded query={query}>{(data) => <Steps plan={data} />}</Loaded>
-          {Boolean(plan?.steps.length) && (
-            <p className="muted">Run it yourself, or set the mode to Drive to have Dyeline run it.</p>
-          )}
+          {Boolean(plan?.steps.length) && <p className="muted">Nothing is run until the mode is set to Drive.</p>}
         </div>
       </Dialog>
     );

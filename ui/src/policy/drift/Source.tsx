@@ -90,8 +90,8 @@ function Grants({ sync }: { sync: Sync }) {
           {sentence(sync.error)} {sync.synced_at && "What is shown is from the last one that worked."}
         </Banner>
       )}
-      {sync.probe && <Probe probe={sync.probe} />}
       {sync.synced_at && <Totals drift={sync.drift} />}
+      {sync.probe && <Probe probe={sync.probe} />}
       <div className="with-aside">
         {sync.synced_at ? (
           <Differences key={sync.synced_at} sync={sync} />

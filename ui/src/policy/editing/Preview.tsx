@@ -28,7 +28,7 @@ function Columns({ shift }: { shift: Shift }) {
       </span>
       {shown.map(({ asset, name, column }, place) => (
         <div key={place} className={`small muted ${styles.wrapped}`}>
-          <Link to={assetPath(asset, "access")} target="_blank" className={styles.example}>
+          <Link to={assetPath(asset, "access")} target="_blank" className={styles.link}>
             {name}.{column}
           </Link>
           {place === shown.length - 1 && others(shift.column_count, shown.length)}

@@ -5,7 +5,7 @@ import type { Schema } from "@/api/client";
 import { Banner } from "@/kit/Badge";
 import { FormDialog } from "@/kit/Dialog";
 import { describe } from "@/kit/errors";
-import { Input } from "@/kit/forms";
+import { Input, type Values } from "@/kit/forms";
 import { Loading } from "@/kit/states";
 
 import { Differences } from "../policies/Differences";
@@ -25,8 +25,12 @@ export function Review({ dryRun, apply, ...dialog }: Props) {
     staleTime: "static",
     gcTime: 0,
   });
+  async function submit(values: Values) {
+    if (!data && !error) throw new Error("wait until you have seen who gains and loses access");
+    await apply(values.text("note"), data?.version);
+  }
   return (
-    <FormDialog {...dialog} wide onSubmit={(values) => apply(values.text("note"), data?.version)}>
+    <FormDialog {...dialog} wide onSubmit={submit}>
       {error && (
         <Banner tone="warn" title="Who gains and loses access is not known.">
           {describe(error)}

@@ -116,8 +116,8 @@ export function RequestTable({ requests, namesAsset = true }: { requests: Reques
       rowKey={(it) => it.id}
       columns={[
         { name: "Who", cell: (it) => <Cell note={<Time at={it.requested_at} />}>{it.user}</Cell> },
-        { name: "What", cell: (it) => <Subject request={it} namesAsset={namesAsset} /> },
-        { name: "Reason", width: "26%", cell: (it) => <Brief>{it.reason}</Brief> },
+        { name: "What", width: "27%", cell: (it) => <Subject request={it} namesAsset={namesAsset} /> },
+        { name: "Reason", width: "22%", cell: (it) => <Brief>{it.reason}</Brief> },
         { name: "State", cell: (it) => <Standing request={it} /> },
         { name: "Actions", kind: "actions", cell: (it) => <Actions request={it} /> },
       ]}

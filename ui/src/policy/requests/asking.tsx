@@ -12,11 +12,10 @@ import { REQUEST_LENGTHS } from "./request";
 
 type Access = Schema<"ExplainedAccess">;
 
-/** Of the columns that are closed or masked. With none of those, as when there is no schema, it is the whole asset. */
+/** Of the columns that are closed or masked. */
 function Columns({ access }: { access: Access }) {
   const closed = access.columns.filter(({ effect }) => effect !== "allow").map(({ column }) => column);
   const [chosen, setChosen] = useState(closed);
-  if (closed.length === 0) return null;
   return (
     <fieldset>
       <legend>Columns</legend>
