@@ -1,13 +1,35 @@
 """The parts that serve privacy requests, wired together."""
 
 from dyeline.governance.privacy.planning.planner import Planner
+from dyeline.governance.privacy.saga.lookback import look
+from dyeline.governance.privacy.saga.saga import Saga
 from dyeline.graph.index.index import GraphIndex
+from dyeline.model.times import DAY
+from dyeline.server.hand_offs import send
 from dyeline.store.store import Store
+
+# One pass may give work to the next, as when a late source's copies are checked again.
+_PASSES_IN_A_ROW = 5
 
 
 class Privacy:
-    def __init__(self, store: Store, index: GraphIndex, *, alone: bool) -> None:
+    def __init__(self, store: Store, index: GraphIndex, *, alone: bool, lookback_days: float) -> None:
+        self._store = store
+        self._is_alone = alone
         self.planner = Planner(store, index)
+        self.saga = Saga(store, self.planner, send, int(lookback_days * DAY))
 
-    def get_going(self, case_id: str) -> None:
-        """After a request was scheduled. A server's worker takes it up; with no server it is run here."""
+    def get_going(self, case_id: str | None = None) -> None:
+        """After a request was scheduled. A server's worker takes it up; with no server all that is due is run here."""
+        if not self._is_alone:
+            return
+        self.look_back()
+        for _ in range(_PASSES_IN_A_ROW):
+            if not (due := [it for it, _ in self.saga.due()]):
+                break
+            self.saga.revise(due)
+            self.saga.erase(due)
+            self.saga.conclude(due)
+
+    def look_back(self, not_before: int | None = None) -> None:
+        look(self._store, not_before)

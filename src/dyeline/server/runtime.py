@@ -77,7 +77,7 @@ class Runtime:
     def privacy(self) -> "Privacy":
         from dyeline.server.privacy import Privacy
 
-        return Privacy(self.store, self.index, alone=self.is_alone)
+        return Privacy(self.store, self.index, alone=self.is_alone, lookback_days=self.settings.lookback_days)
 
     @cached_property
     def sign_on(self) -> "SingleSignOn | None":

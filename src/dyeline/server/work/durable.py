@@ -28,6 +28,8 @@ _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 class Workflows:
     """DBOS is started when there is first something to do: it takes seconds, threads and connections."""
 
+    version = _VERSION
+
     def __init__(self, records: Database) -> None:
         self._records = records
         self._defined: dict[str, tuple[Callable[..., Any], int]] = {}
@@ -47,6 +49,14 @@ class Workflows:
         queue, workflow = self._queues[name]
         with SetWorkflowID(f"{name} {key}"):
             queue.enqueue(workflow, *arguments)
+
+    def is_busy_with(self, name: str) -> bool:
+        """Work of another version does not count, since nothing will resume it."""
+        from dbos import DBOS
+
+        self._start()
+        unended = ["ENQUEUED", "PENDING"]
+        return bool(DBOS.list_workflows(name=name, status=unended, app_version=_VERSION, limit=1, load_input=False))
 
     @staticmethod
     def step(name: str, work: Callable[..., Any], *arguments: object) -> Any:

@@ -1,0 +1,1 @@
+"""Carries out approved erasures, verifies them, and sees that they stay done."""

@@ -1,0 +1,164 @@
+"""Whose rows a plan's selection takes, once some have been erased.
+
+A deleted key may be given to somebody else, and the person may sign up again under the same address. A value that has
+come to be shared selects nothing more. Where that may leave a row of theirs behind, a person is asked to look.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from dyeline.governance.privacy.saga.erasures import Chore, Sight
+from dyeline.model.erasure import Sought, is_blank
+from dyeline.model.rows import Match, Older, Row, Selection, as_text, loosened
+
+Key = tuple[str, ...]
+
+# These give a new row the highest key in use plus one, which may be the key that was just deleted.
+_REUSING_KEYS = ("sqlite", "mysql", "mariadb")
+
+
+class Ownership:
+    def __init__(self, chore: Chore, primary_key: Sequence[str], digest: Callable[[bytes], str]) -> None:
+        planned = chore.step.rows or Selection(())
+        self._chore, self._memory, self._digest = chore, chore.memory, digest
+        self._planned = Sought(planned, chore.step.columns)
+        self._matches = _matches_of(planned)
+        erasure = chore.erasure
+        self._addresses = {loosened(it) for it in (*erasure.plan.traces, *(it.value for it in erasure.person))}
+        self._by_address = [it for it in self._matches if any(map(self._is_address, it.keys))]
+        self._is_root = not chore.step.comes_from
+        is_address = set(primary_key) <= {column for it in self._by_address for column in it.columns}
+        self._primary = () if is_address else tuple(primary_key)
+
+    def to_read(self) -> tuple[Match | Older, ...]:
+        """What the plan selects, and whatever has the keys that were deleted."""
+        freed = tuple(self._memory.keys - self._memory.taken) if self._frees_keys() else ()
+        mentions = (match for it in self._chore.step.mentions for match in it.rows.any_of)
+        return (*self._planned.rows.any_of, *mentions) + ((Match(self._primary, freed),) if freed else ())
+
+    def notice_newcomers(self, rows: Sequence[Row]) -> int:
+        """In a root. Returns how many rows could as well be restored as new."""
+        left = [it for it in rows if self._planned.is_left_in(it) and self._bears_address(it)]
+        unknown = [it for it in left if not self._is_known(it)]
+        is_erased = self._chore.outcome.erased_at is not None or len(unknown) == len(left)
+        if not (self._is_root and self._chore.progress.has_begun and is_erased):
+            return 0
+        old_keys = [it for it in unknown if self._key(it) in self._memory.keys or not self._primary]
+        new = [it for it in unknown if it not in old_keys]
+        may_be_new = not self._primary or self._chore.step.action == "anonymise" or self._reuses_keys()
+        doubtful = old_keys if may_be_new and not self._chore.is_restored else []
+        self._memory.new_keys.update(filter(None, map(self._key, new + doubtful)))
+        self._memory.taken.update(filter(None, map(self._key, doubtful)))
+        self._memory.has_returned |= bool(new or doubtful)
+        return len(doubtful) if self._primary else 0
+
+    def sight(self, rows: Sequence[Row], doubtful: int) -> Sight:
+        """After that of its origins, and after every root's newcomers have been noticed."""
+        if self._chore.progress.has_begun:
+            doubtful += self._notice_strangers(rows)
+        # A root with a key of its own can tell its new rows by that.
+        tells_new_rows = bool(self._is_root and self._primary and self._chore.progress.has_begun)
+        kept, lost, is_blind = self._narrowed(self._matches, self._reused_upstream(), keep_address=tells_new_rows)
+        selection = Selection(kept, self._planned.rows.unless + self._newcomers())
+        if self._frees_keys():
+            others = {self._key(it) for it in rows if not selection.takes(it)}
+            self._memory.taken |= self._memory.keys & others
+        erasure, outcome = self._chore.erasure, self._chore.outcome
+        traces = () if erasure.has_returned else erasure.plan.traces
+        sought = Sought(selection, self._planned.columns, traces, outcome.erased_at)
+        theirs = [it for it in rows if sought.is_left_in(it)]
+        spared = [it for it in rows if self._planned.is_left_in(it) and not selection.takes(it)]
+        unsure = max(doubtful, sum(self._may_be_theirs(it, lost) for it in spared))
+        is_first = not self._memory.prints and not self._chore.progress.has_begun
+        has_new = len(theirs) > (self._chore.step.count or 0) if is_first else not all(map(self._is_known, theirs))
+        self._memory.keys.update(filter(None, map(self._key, theirs)))
+        self._memory.prints.update(map(self._print, theirs))
+        mentions = tuple(self._mentions(traces))
+        live = len(theirs) + sum(any(it.is_left_in(row) for it in mentions) for row in rows)
+        is_blind |= bool(lost) and not kept
+        return Sight(sought, mentions, live, unsure, has_new, bool(lost) or erasure.has_returned, is_blind)
+
+    def _mentions(self, traces: tuple[str, ...]) -> Iterator[Sought]:
+        """They may name the person by their key in any dataset, this one included."""
+        reused = {key for it in self._chore.erasure.chores.values() for key in it.memory.taken | it.memory.shared}
+        for mention in self._chore.step.mentions:
+            if kept := self._narrowed(_matches_of(mention.rows), reused, keep_address=False)[0]:
+                yield Sought(Selection(kept, mention.rows.unless), mention.columns, traces)
+
+    def _notice_strangers(self, rows: Sequence[Row]) -> int:
+        """Rows with the person's key and another's address. Returns how many of them no reused key explains."""
+        columns = [column for it in self._by_address for column in it.columns]
+        reused, unexplained = self._reused_upstream(), 0
+        for row in rows:
+            names_another = not self._bears_address(row) and any(not is_blank(row.get(it)) for it in columns)
+            if names_another and self._planned.is_left_in(row) and not self._is_known(row):
+                values = {_values(row, it.columns) for it in self._matches if it.takes(row)}
+                self._memory.shared |= values
+                unexplained += not self._is_root and values.isdisjoint(reused)
+        return unexplained
+
+    def _narrowed(
+        self, matches: Sequence[Match], reused: set[Key], *, keep_address: bool
+    ) -> tuple[tuple[Match, ...], list[Match], bool]:
+        """The matches that still mean the person alone, those that do not, and whether a key is among these."""
+        known = self._memory.keys.union(*(it.memory.keys for it in self._chore.origins()))
+        is_address_shared = self._chore.erasure.has_returned and not keep_address
+        kept, lost, is_blind = [], [], False
+        for match in matches:
+            taken = reused | self._memory.shared | (self._memory.taken if match.columns == self._primary else set())
+            # A value that is neither an address nor a known key may be a hash of either.
+            unknown = {key for key in match.keys if key not in known and not self._is_address(key)}
+            as_keys = taken.intersection(match.keys) | (unknown if reused else set())
+            as_addresses = unknown.union(filter(self._is_address, match.keys)) if is_address_shared else set()
+            is_blind |= bool(as_keys)
+            gone = as_keys | as_addresses
+            if rest := tuple(key for key in match.keys if key not in gone):
+                kept.append(Match(match.columns, rest, match.is_loose))
+            if gone:
+                lost.append(Match(match.columns, tuple(gone), match.is_loose))
+        return tuple(kept), lost, is_blind
+
+    def _may_be_theirs(self, row: Row, lost: Sequence[Match]) -> bool:
+        if self._key(row) in self._memory.new_keys:
+            # A key that was the person's, and may have been theirs anew.
+            return self._key(row) in self._memory.keys and self._bears_address(row)
+        if self._chore.outcome.erased_at is None or self._chore.is_restored:
+            return any(it.takes(row) for it in lost)
+        # An identical row says little if the address alone selects it: signing up again would make the same.
+        by_key = any(it.takes(row) and not self._is_address(_values(row, it.columns)) for it in lost)
+        return by_key and self._is_known(row) and len(row) > len(self._planned.rows.columns)
+
+    def _reused_upstream(self) -> set[Key]:
+        return {key for it in self._chore.origins() for key in it.memory.taken | it.memory.shared}
+
+    def _newcomers(self) -> tuple[Match, ...]:
+        return (Match(self._primary, tuple(sorted(self._memory.new_keys))),) if self._memory.new_keys else ()
+
+    def _frees_keys(self) -> bool:
+        return bool(self._primary) and self._chore.step.action == "delete" and self._chore.progress.has_begun
+
+    def _reuses_keys(self) -> bool:
+        return self._chore.step.name.namespace.startswith(_REUSING_KEYS)
+
+    def _is_address(self, key: Key) -> bool:
+        return any(loosened(it) in self._addresses for it in key)
+
+    def _bears_address(self, row: Row) -> bool:
+        return any(it.takes(row) for it in self._by_address or self._matches)
+
+    def _key(self, row: Row) -> Key:
+        key = _values(row, self._primary)
+        return key if all(map(str.strip, key)) else ()
+
+    def _is_known(self, row: Row) -> bool:
+        return self._print(row) in self._memory.prints
+
+    def _print(self, row: Row) -> str:
+        return self._digest(repr(sorted((name, as_text(value)) for name, value in row.items())).encode())
+
+
+def _matches_of(rows: Selection) -> list[Match]:
+    return [it for it in rows.any_of if isinstance(it, Match)]
+
+
+def _values(row: Row, columns: Sequence[str]) -> Key:
+    return tuple(as_text(row.get(it)) or "" for it in columns)
