@@ -46,7 +46,7 @@ def say_no(message: str) -> NoReturn:
 def follow(session: Session, request: PrivacyRequest) -> None:
     """Waits for the verification. The exit status is 1 unless nothing is left to do for the person."""
     began, told = time.monotonic(), None
-    while any(it["stage"] == "running" for it in (request, *request["others"])):
+    while request["working"]:
         done = sum(it["state"] is not None for it in request["datasets"])
         if done != told:
             warn(f"request {request['id']}: {done:,} of {len(request['datasets']):,} datasets verified")

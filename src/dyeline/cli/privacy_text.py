@@ -10,6 +10,7 @@ _DONE = ("purged", "held")
 
 def print_plan(plan: PrivacyPlan) -> None:
     _print_steps(plan["datasets"], plan["gaps"])
+    _print_gaps(plan["gaps"])
     for it in plan["requests"]:
         say(_mention(it))
     say(f"Digest: {plan['digest']}")
@@ -56,12 +57,12 @@ def print_request(request: PrivacyRequest) -> None:
 def _print_datasets(request: PrivacyRequest) -> None:
     datasets, gaps = request["datasets"], request["gaps"]
     if request["stage"] in ("unverified", "refused", "withdrawn"):
-        return None
+        return
     if request["right"] == "access":
         rows = ((_name(it), it["rows"], it["found_by"], _remarks(it)) for it in datasets)
         table(("dataset", "rows", "found by", "note"), rows, _nowhere(gaps))
     elif request["stage"] == "planned":
-        return _print_steps(datasets, gaps)
+        _print_steps(datasets, gaps)
     else:
         states = ((_name(it), it["action"], it["rows"], _state(it), it["reason"]) for it in datasets)
         table(("dataset", "action", "rows", "state", "note"), states, _nowhere(gaps))
@@ -74,7 +75,6 @@ def _print_steps(datasets: Sequence[PrivacyDataset], gaps: Sequence[str]) -> Non
         for it in datasets
     )
     table(("dataset", "action", "rows", "found by", "note"), rows, _nowhere(gaps))
-    _print_gaps(gaps)
 
 
 def _print_gaps(gaps: Sequence[str]) -> None:

@@ -73,6 +73,7 @@ class PrivacyExport(TypedDict):
 
 
 class PrivacyRequest(PrivacyRequestCard):
+    working: bool  # a server has work to do on it, or on another of the person's, just now
     verified_by: str | None
     purge_now: bool
     digest: str | None  # of the plan, once there is one

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
+from dyeline.governance.privacy.erasing import Order, erase
 from dyeline.governance.privacy.identifiers import identifier
-from dyeline.governance.privacy.requests import erasing, exports, paperwork
+from dyeline.governance.privacy.requests import exports, paperwork
 from dyeline.governance.privacy.requests.deadlines import receipt
 from dyeline.governance.privacy.requests.desk import Application, Desk, Person, person_named
 from dyeline.governance.privacy.requests.recipients import record_told
@@ -86,8 +87,10 @@ def preview_erasure(call: Officer, subject: PrivacySubject) -> Response:
 @router.post("/erasures", response_model=PrivacyRequest)
 def erase_person(call: Officer, given: ErasureOrder) -> Response:
     """Opens a request or carries one on, and approves it unless that takes a second person."""
-    order = erasing.Order(given.person(), given.digest, given.purge_now, given.accept_review)
-    return _shown(call, erasing.erase(_desk(call), order))
+    order = Order(given.person(), given.digest, given.purge_now, given.accept_review)
+    with call.catalog() as catalog:
+        request_id = erase(_desk(call), catalog, order)
+    return _shown(call, request_id)
 
 
 @router.get("/requests", response_model=Page[PrivacyRequestCard])
@@ -187,4 +190,6 @@ def _desk(call: Call) -> Desk:
 def _shown(call: Call, request_id: str, status: int = 200) -> Response:
     with call.runtime.store.records.read() as tx, call.catalog() as catalog:
         shown = shown_request(tx, catalog, request_id, second_approver=call.runtime.settings.second_approver)
+    # With no server, all that could be done was done before this answer.
+    shown["working"] &= not call.runtime.is_alone
     return answer(shown, status)

@@ -3,22 +3,46 @@
 from msgspec import Struct
 
 from dyeline.governance.privacy.plans import Plan
+from dyeline.governance.privacy.requests.veil import HIDDEN, Veil
+from dyeline.graph.queries.catalog import Catalog
+from dyeline.model.viewer import Viewer
 from dyeline.store.store import Store
+
+# Any officer may download an export, so beyond its own datasets it names only what is hidden from nobody.
+_ANYONE = Viewer("anyone", frozenset({"read"}))
+_EVER = "SELECT DISTINCT {} FROM evidence WHERE {} = :asset AND known_to IS NULL AND confidence > 0"
+_SOURCES, _READERS = _EVER.format("from_asset", "to_asset"), _EVER.format("to_asset", "from_asset")
 
 
 class Background(Struct, frozen=True):
-    sources: tuple[str, ...]
-    recipients: tuple[str, ...]
-    retention: tuple[str, ...]
+    sources: tuple[str, ...] = ()
+    recipients: tuple[str, ...] = ()
+    retention: tuple[str, ...] = ()
 
 
 def backgrounds_of(store: Store, plan: Plan) -> dict[str, Background]:
-    names = {step.asset: step.name.name for step in plan.steps}
-    return {
-        step.asset: Background(
-            tuple(names[it] for it in step.comes_from if it in names),
-            tuple(other.name.name for other in plan.steps if step.asset in other.comes_from),
-            (),
-        )
-        for step in plan.steps
-    }
+    names, found = {step.asset: step.name.name for step in plan.steps}, {}
+    with store.projections.read() as tx:
+        catalog = Catalog(tx, _ANYONE)
+        for step in plan.steps:
+            asset = tx.value("SELECT number FROM assets WHERE id = :id", id=step.asset)
+            sources = _neighbours(catalog, _SOURCES, asset) or tuple(names[it] for it in step.comes_from if it in names)
+            kept = (step.reason,) if step.action == "keep" and step.reason else ()
+            found[step.asset] = Background(sources, _neighbours(catalog, _READERS, asset), kept)
+    return found
+
+
+def public_gaps(store: Store, plan: Plan) -> list[str]:
+    with store.projections.read() as tx:
+        return list(map(Veil(Catalog(tx, _ANYONE)).over, plan.gaps))
+
+
+def _neighbours(catalog: Catalog, sql: str, asset: int) -> tuple[str, ...]:
+    numbers = catalog.tx.values(sql, asset=asset)
+    cards = catalog.cards(numbers)
+    named = {_with_owners(card["name"], catalog.portrait(number).owners) for number, card in cards.items()}
+    return (*sorted(named), *([HIDDEN] if len(cards) < len(numbers) else []))
+
+
+def _with_owners(name: str, owners: tuple[str, ...]) -> str:
+    return f"{name}, of {' and '.join(owners)}" if owners else name

@@ -13,7 +13,12 @@ from dyeline.audit.trail import Act, record
 from dyeline.governance.privacy.cases import Approval, Case, Right, Secrets, save_case, save_secrets, schedule
 from dyeline.governance.privacy.planning.planner import Planner
 from dyeline.governance.privacy.plans import Identifier, Plan
-from dyeline.governance.privacy.requests.approvers import require_digest, require_review, why_not_approver
+from dyeline.governance.privacy.requests.approvers import (
+    may_act_alone,
+    require_digest,
+    require_review,
+    why_not_approver,
+)
 from dyeline.governance.privacy.requests.deadlines import deadline
 from dyeline.governance.privacy.requests.exports import hand_over, make_export
 from dyeline.governance.privacy.requests.history import note
@@ -52,6 +57,10 @@ class Desk:
     get_going: Callable[[str], None]
     officer: Viewer
     second_approver: bool
+
+    @property
+    def acts_alone(self) -> bool:
+        return may_act_alone(self.officer, second_approver=self.second_approver)
 
     def preview(self, person: Person, *, purge_now: bool) -> tuple[Plan, list[Case]]:
         """With the person's requests. It stores nothing."""

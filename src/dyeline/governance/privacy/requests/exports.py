@@ -18,12 +18,12 @@ from dyeline.governance.privacy.cases import (
     save_secrets,
 )
 from dyeline.governance.privacy.plans import Identifier, Plan, Step
-from dyeline.governance.privacy.requests.backgrounds import backgrounds_of
+from dyeline.governance.privacy.requests.backgrounds import backgrounds_of, public_gaps
 from dyeline.governance.privacy.requests.export_files import Part, files_of, summary_files
 from dyeline.governance.privacy.requests.history import note
 from dyeline.governance.privacy.requests.paperwork import person_of
 from dyeline.governance.privacy.requests.register import planned_outcome
-from dyeline.governance.privacy.requests.showing import cards_by_id
+from dyeline.governance.privacy.sight import cards_by_id
 from dyeline.governance.privacy.stores import Stores
 from dyeline.graph.queries.catalog import Catalog
 from dyeline.model.errors import DyelineError, ForbiddenError, NotFoundError, TooLargeError, where_raised
@@ -59,7 +59,7 @@ def make_export(store: Store, case: Case, person: tuple[Identifier, ...], plan: 
             parts.append(Part(step.name.name, count, tuple(files), fault, backgrounds[step.asset]))
             state = "not_covered" if fault else None
             outcomes.append(replace(planned_outcome(step), rows=count, state=state, reason=fault))
-        for name, file in summary_files(case, person, parts, plan.gaps).items():
+        for name, file in summary_files(case, person, parts, public_gaps(store, plan)).items():
             archive.writestr(name, file)
     return Export(content.getvalue(), tuple(outcomes))
 

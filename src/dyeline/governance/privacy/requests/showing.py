@@ -1,6 +1,5 @@
 """Requests and plans as an officer sees them: without the person, and without the names of hidden assets."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,14 +8,14 @@ from dyeline.governance.privacy.plans import Plan, Step
 from dyeline.governance.privacy.requests.approvers import why_not_approver
 from dyeline.governance.privacy.requests.history import history_of
 from dyeline.governance.privacy.requests.register import by_deadline, cursor_after, others_beside, planned_outcome
+from dyeline.governance.privacy.requests.veil import Veil
+from dyeline.governance.privacy.sight import cards_by_id
 from dyeline.graph.queries.catalog import Catalog
-from dyeline.model.answers.catalog import AssetCard, Page
+from dyeline.model.answers.catalog import Page
 from dyeline.model.answers.privacy import PrivacyDataset, PrivacyExport, PrivacyPlan, PrivacyRequest, PrivacyRequestCard
 from dyeline.model.paging import first_page
 from dyeline.model.times import format_bound, format_time, now
 from dyeline.store.database import Transaction
-
-_HIDDEN = "a hidden dataset"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +64,10 @@ def shown_plan(catalog: Catalog, plan: Plan, cases: Iterable[Case]) -> PrivacyPl
 def shown_request(tx: Transaction, catalog: Catalog, case_id: str, *, second_approver: bool) -> PrivacyRequest:
     case, secrets = case_with_id(tx, case_id), secrets_of(tx, case_id)
     plan, sight = secrets.plan if secrets else None, _Sight(catalog, outcomes_of(tx, case_id))
-    approval = case.approval
+    approval, others = case.approval, others_beside(tx, case_id)
     return {
         **request_card(case),
+        "working": _is_working(tx, [case.id, *(it.id for it in others if it.is_open)]),
         "verified_by": case.verified_by,
         "purge_now": case.purge_now,
         "digest": approval.digest if approval else plan.digest if plan else None,
@@ -87,13 +87,13 @@ def shown_request(tx: Transaction, catalog: Catalog, case_id: str, *, second_app
             {"at": format_time(it.at), "by": it.by, "what": it.what, "text": it.text, "recipient": it.recipient}
             for it in history_of(tx, case_id)
         ],
-        "others": list(map(request_card, others_beside(tx, case_id))),
+        "others": list(map(request_card, others)),
     }
 
 
-def cards_by_id(catalog: Catalog, ids: Iterable[str]) -> dict[str, AssetCard]:
-    numbers = catalog.tx.values("SELECT number FROM assets WHERE id IN :ids", ids=ids)
-    return {card["id"]: card for card in catalog.cards(numbers).values()}
+def _is_working(tx: Transaction, ids: Iterable[str]) -> bool:
+    sql = "SELECT 1 FROM privacy_requests WHERE id IN :ids AND (stage = 'running' OR work_at <= :now)"
+    return bool(tx.rows(sql, ids=ids, now=now()))
 
 
 def _export(tx: Transaction, case_id: str) -> PrivacyExport | None:
@@ -110,12 +110,7 @@ class _Sight:
         self._cards = cards_by_id(catalog, [it.asset for it in outcomes])
         hidden = [it for it in outcomes if it.asset not in self._cards]
         self._ids = {it.asset: f"hidden-{place}" for place, it in enumerate(hidden, 1)} | {it: it for it in self._cards}
-        self._names = {it.name.name for it in hidden} | _hidden_names(catalog)
-
-    def text(self, text: str) -> str:
-        for name in sorted((name for name in self._names if name in text), key=len, reverse=True):
-            text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", _HIDDEN, text)
-        return text
+        self.text = Veil(catalog, (it.name.name for it in hidden)).over
 
     def datasets(self, plan: Plan | None) -> list[PrivacyDataset]:
         steps = {step.asset: step for step in (plan.steps if plan else ())}
@@ -145,12 +140,3 @@ class _Sight:
             "erased_at": format_bound(outcome.erased_at),
             "verified_at": format_bound(outcome.verified_at),
         }
-
-
-def _hidden_names(catalog: Catalog) -> set[str]:
-    """A gap may name an asset that has no step."""
-    if catalog.viewer.has("admin"):
-        return set()
-    restricted: dict[int, str] = dict(catalog.tx.rows("SELECT number, name FROM assets WHERE restrictions IS NOT NULL"))
-    seen = catalog.cards(restricted)
-    return {name for number, name in restricted.items() if number not in seen}

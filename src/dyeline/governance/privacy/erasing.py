@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from dyeline.audit.trail import Act, record
-from dyeline.governance.privacy.cases import Case, save_case, save_secrets, schedule, secrets_of
+from dyeline.governance.privacy.cases import Case, secrets_of
 from dyeline.governance.privacy.plans import Plan, Step
-from dyeline.governance.privacy.requests.approvers import may_act_alone, require_digest, require_review
+from dyeline.governance.privacy.requests.approvers import require_digest, require_review
 from dyeline.governance.privacy.requests.desk import Application, Desk, Person
 from dyeline.governance.privacy.requests.paperwork import person_of
 from dyeline.governance.privacy.requests.register import cases_of, enrol
-from dyeline.model.errors import ConflictError, ForbiddenError
+from dyeline.governance.privacy.saga.progress import standings_of
+from dyeline.governance.privacy.saga.steering import Steering
+from dyeline.graph.queries.catalog import Catalog
+from dyeline.model.errors import ConflictError
 from dyeline.model.rows import Match
 from dyeline.model.times import now
 from dyeline.store.database import Transaction
@@ -29,13 +32,13 @@ class Order:
     accept_review: bool = False
 
 
-def erase(desk: Desk, order: Order) -> str:
+def erase(desk: Desk, catalog: Catalog, order: Order) -> str:
     """The id of the request to follow. Unfinished ones are carried on, and what they do not cover gets a new one."""
     plan = desk.planner.plan(order.person, purge_now=order.purge_now)
     with desk.store.records.write() as tx:
         cases = [case for case in cases_of(tx, order.person) if case.right == "erasure"]
         waiting = next((case for case in cases if case.stage in ("unverified", "planned")), None)
-        unfinished = [case for case in cases if case.stage in ("running", "incomplete")]
+        unfinished = [case for case in cases if case.stage in ("running", "incomplete") and secrets_of(tx, case.id)]
         same = [case for case in cases if case.approval and case.approval.digest == order.digest]
         if waiting or not (unfinished or same) or not _is_covered(tx, order.person, plan, unfinished or same):
             followed = _request(tx, desk, order, plan, waiting)
@@ -43,10 +46,11 @@ def erase(desk: Desk, order: Order) -> str:
             require_digest(plan, None if same else order.digest)
             followed = (unfinished or same)[-1]
         for case in unfinished:
-            _carry_on(tx, desk, case, purge_now=order.purge_now)
-        going = [case.id for case in cases_of(tx, order.person) if case.stage == "running"]
-    for case_id in sorted(going, key=lambda it: it != followed.id):
-        desk.get_going(case_id)
+            steering = Steering(tx, catalog, case.id)
+            steering.resume(purge_now=order.purge_now and not case.purge_now, second_approver=desk.second_approver)
+            if desk.acts_alone and order.digest in (None, plan.digest):
+                _approve_stopped(tx, steering, case.id, order, plan)
+    desk.get_going(followed.id)
     return followed.id
 
 
@@ -57,7 +61,7 @@ def _request(tx: Transaction, desk: Desk, order: Order, plan: Plan, waiting: Cas
     else:
         case = desk.receive(tx, Application("erasure", order.person, now(), purge_now=order.purge_now))
     case = desk.take_plan(tx, case if case.verified_by else desk.vouch(tx, case, _VOUCHED), order.person, plan)
-    if may_act_alone(desk.officer, second_approver=desk.second_approver):
+    if desk.acts_alone:
         require_review(plan, accept_review=order.accept_review)
         desk.start(tx, case, plan)
     elif waiting:
@@ -77,19 +81,14 @@ def _taken_over(tx: Transaction, desk: Desk, order: Order, case: Case) -> Case:
     return replace(case, identifier_kinds=kinds, purge_now=order.purge_now, requesters=requesters)
 
 
-def _carry_on(tx: Transaction, desk: Desk, case: Case, *, purge_now: bool) -> None:
-    secrets = secrets_of(tx, case.id)
-    if purge_now and not case.purge_now and secrets and secrets.plan:
-        if not may_act_alone(desk.officer, second_approver=desk.second_approver):
-            raise ForbiddenError(
-                f"the request {case.id} was approved without --purge-now, which one person cannot add",
-                hint="the data folder's administrator can, by running this without --url",
-            )
-        steps = tuple(replace(step, purge_after=0) for step in secrets.plan.steps)
-        save_secrets(tx, case.id, replace(secrets, plan=replace(secrets.plan, steps=steps)))
-    save_case(tx, replace(case, stage="running", purge_now=case.purge_now or purge_now))
-    schedule(tx, case.id, now())
-    record(tx, desk.officer, Act("privacy.carry_on", case.id, {"purge_now": purge_now}))
+def _approve_stopped(tx: Transaction, steering: Steering, case_id: str, order: Order, plan: Plan) -> None:
+    """The steps that the saga found later and would not run unasked, if the plan approved now has the same."""
+    counts = {step.asset: step.count for step in plan.steps}
+    for asset, standing in standings_of(tx, case_id).items():
+        rows = standing.progress.stopped_at_rows
+        if rows is not None and rows == counts.get(asset):
+            require_review(plan, accept_review=order.accept_review)
+            steering.approve(asset, rows, second_approver=False)
 
 
 def _is_covered(tx: Transaction, person: Person, plan: Plan, cases: list[Case]) -> bool:
