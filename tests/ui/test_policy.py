@@ -140,6 +140,10 @@ def test_a_rule_is_written_previewed_edited_and_rolled_back(visit_as, server):
     file = exported["files"][0]
     saved = downloaded(page, page.get_by_role("button", name=f"Download {file['name']}"))
     assert json.loads(saved) == json.loads(file["content"])
+    page.get_by_label("To", exact=True).select_option("ranger-hive")
+    press(page, "Export")
+    page.get_by_text("Its name is not database.table").click()
+    expect(row(page, "Cases", USERS)).to_be_visible()
     visit.check("policy-exports")
 
     visit.open("/policies/edit?name=lab")

@@ -81,11 +81,13 @@ function Summary({
     return <Banner tone="neutral">Nobody’s access changes{truncated && ", as far as it was tried"}.</Banner>;
   }
   const opensSensitive = shifts.some((it) => it.sensitive && it.direction !== "loses");
-  const some = (users: number, verb: string) => count(users, `user ${verb}s`, `users ${verb}`);
+  const some = (users: number, verb: string) =>
+    users > 0 || truncated ? count(users, `user ${verb}s`, `users ${verb}`) : `nobody ${verb}s`;
   return (
     <Banner tone={opensSensitive ? "warn" : "accent"} title={opensSensitive ? "This opens sensitive data." : undefined}>
       {truncated && "At least "}
-      {some(users_gaining, "gain")} access, and {some(users_losing, "lose")} some.
+      {capitalised(some(users_gaining, "gain"))} access, and {some(users_losing, "lose")}{" "}
+      {users_losing > 0 ? "some" : "any"}.
     </Banner>
   );
 }

@@ -3,20 +3,17 @@ import { Download, FileOutput } from "lucide-react";
 import { useState } from "react";
 
 import { http, type Schema } from "@/api/client";
-import { LongTable } from "@/impact/LongTable";
 import { Banner } from "@/kit/Badge";
 import { Button } from "@/kit/Button";
 import { describe } from "@/kit/errors";
-import { count, sentence } from "@/kit/format";
+import { count } from "@/kit/format";
 import { Input, Select, Values } from "@/kit/forms";
 import { Card } from "@/kit/Page";
 import { Empty } from "@/kit/states";
-import type { Column } from "@/kit/Table";
 import { Code } from "@/kit/text";
-import { Cell } from "@/operations/cells";
 
-import { PolicyNames } from "../verdicts";
 import { NamespaceField } from "./NamespaceField";
+import { Unexpressed } from "./Unexpressed";
 
 type Export = Schema<"PolicyExport">;
 
@@ -28,13 +25,6 @@ const TARGETS: Record<Export["target"], string> = {
   "ranger-trino": "Apache Ranger, for Trino",
   "lake-formation": "AWS Lake Formation",
 };
-
-const COLUMNS: Column<Schema<"Unexpressed">>[] = [
-  { name: "What, and what the export does instead", width: "46%", cell: (it) => <Cell>{sentence(it.reason)}</Cell> },
-  { name: "Where", cell: ({ asset, column }) => <Cell note={column}>{asset}</Cell> },
-  { name: "User", cell: ({ user }) => <Cell>{user}</Cell> },
-  { name: "Policies", cell: ({ policies }) => <PolicyNames names={policies} /> },
-];
 
 function download({ name, content }: Schema<"ExportedFile">) {
   const href = URL.createObjectURL(new Blob([content]));
@@ -73,17 +63,7 @@ function Result({ result: { files, unexpressed, policy_version } }: { result: Ex
         This is version {policy_version} of the policies. {files.length > 1 && "Apply the files in this order."} Keep
         them secret: a keyed mask carries its key.
       </Banner>
-      {!isWhole && (
-        <Card title="Not expressed">
-          <LongTable
-            step={10}
-            label="Not expressed"
-            rows={unexpressed}
-            rowKey={(it) => unexpressed.indexOf(it)}
-            columns={COLUMNS}
-          />
-        </Card>
-      )}
+      {!isWhole && <Unexpressed cases={unexpressed} />}
       {files.map((file) => (
         <File key={file.name} file={file} />
       ))}
