@@ -86,7 +86,7 @@ def _detail(access: Access) -> bytes:
     reads = [
         {
             "asset": it.asset,
-            "columns": list(map(_fit_to_keep, it.columns)),
+            "columns": _all_fit_to_keep(it.columns),
             "effect": it.effect,
             "mask": it.mask,
             "namespace": _fit_to_keep(it.namespace),
@@ -104,6 +104,10 @@ def _detail(access: Access) -> bytes:
 def _fit_to_keep(text: str) -> str:
     """Callers may name anything, and nothing can be taken out of the trail again."""
     return _remembered(text) if len(text) <= _LONGEST_TEXT else f"{_scrubbed(text)[: _LONGEST_TEXT - 1]}…"
+
+
+def _all_fit_to_keep(texts: Sequence[str]) -> list[str]:
+    return list(map(_remembered if max(map(len, texts), default=0) <= _LONGEST_TEXT else _fit_to_keep, texts))
 
 
 def _scrubbed(text: str) -> str:

@@ -45,7 +45,7 @@ class GuardedColumn(Struct, frozen=True, cache_hash=True, gc=False):
         return self.tags - self.unvouched
 
 
-class GuardedTable(Struct, frozen=True, cache_hash=True):
+class GuardedTable(Struct, frozen=True, cache_hash=True, gc=False):
     id: str
     name: AssetName
     columns: tuple[GuardedColumn, ...]
@@ -66,7 +66,7 @@ class GuardedTable(Struct, frozen=True, cache_hash=True):
         return found[0] if len(found) == 1 else None
 
 
-class TableDecision(Struct, frozen=True, cache_hash=True):
+class TableDecision(Struct, frozen=True, cache_hash=True, gc=False):
     table: GuardedTable
     verdicts: tuple[Verdict, ...]  # of its columns, in their order
     # Conditions in generic SQL on the table's unmasked columns, with the user's values filled in. A row must meet all.

@@ -12,6 +12,7 @@ import msgspec
 from dyeline.governance.policy.cache.analysis import Reads, Tree, conditions_of, joined, reads_of
 from dyeline.governance.policy.cache.counts import COUNTS
 from dyeline.governance.policy.cache.memo import Memo
+from dyeline.governance.policy.cache.patterns import Patterns
 from dyeline.governance.policy.facts import Evaluation, Facts, evaluate
 from dyeline.governance.policy.language import Statement, policy_set
 
@@ -28,13 +29,14 @@ class Trial:
     def __init__(self, listed: Sequence[bytes]) -> None:
         conditions: list[list[Tree]] = [msgspec.json.decode(it) for it in listed]
         self.reads = joined(reads_of(it) for some in conditions for it in some)
+        self._patterns = Patterns(it for some in conditions for it in some)
         self.places = {content: place for place, content in enumerate(listed)}
         self._cedar = policy_set(dict(enumerate(map(_permit, conditions))))
         self.has_failed = False
         self._known: Memo[Hashable, Evaluation] = Memo(_REMEMBERED)
 
     def held(self, facts: Facts) -> Evaluation:
-        key = key_of(self.reads, facts)
+        key = key_of(self._patterns.other_reads, facts), self._patterns.matches(facts)
         if known := self._known[key]:
             return known
         COUNTS.evaluations += 1
