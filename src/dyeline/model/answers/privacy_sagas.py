@@ -51,7 +51,7 @@ class ErasureStep(TypedDict):
 class ErasureRun(TypedDict):
     request: str
     stage: Stage
-    pending: bool  # a pass is due, or running
+    pending: bool  # a server's pass is due, or running
     next_at: str | None
     steps: list[ErasureStep]
 

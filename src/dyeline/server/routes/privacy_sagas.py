@@ -77,7 +77,7 @@ class ReplayOrder(Body):
 @router.get("/requests/{request_id}/run", response_model=ErasureRun)
 def get_erasure_run(call: Officer, request_id: Name) -> Response:
     with call.catalog() as catalog, call.runtime.store.records.read() as tx:
-        return answer(Steering(tx, catalog, request_id).run())
+        return answer(Steering(tx, catalog, request_id).run(has_worker=not call.runtime.is_alone))
 
 
 @router.post("/requests/{request_id}/run", response_model=ErasureRun)

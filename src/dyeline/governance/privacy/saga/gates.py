@@ -45,7 +45,7 @@ def apply_holds(store: Store, chores: Sequence[Chore]) -> list[Chore]:
         return []
     tags = particulars_of(store.projections, chores[0].step.asset).tags
     with store.records.read() as tx:
-        holds = holds_in_force(tx)
+        holds = holds_in_force(tx, store.projections)
         stages = [case_with_id(tx, it.erasure.case.id).stage for it in chores]
     for chore, stage in zip(chores, stages, strict=True):
         reason = holds.reason_to_keep(chore.step.asset, tags, chore.erasure.person)

@@ -26,7 +26,7 @@ class Seen(Struct, frozen=True):
     position: int  # in the log. Events are followed as they arrive, so a backfill counts whatever its own times
     known_at: int
     scans: dict[str, int]  # when each source was last listed
-    holds: str
+    holds: list[str]  # the ids of those in force
 
 
 class News(Struct, frozen=True):
@@ -40,7 +40,7 @@ def look(store: Store, not_before: int | None = None) -> None:
     with store.records.read() as tx:
         stored, watched = tx.value("SELECT body FROM erasure_watch"), tx.rows(_WATCHED, now=now())
         scans = dict(tx.rows("SELECT id, listed_at FROM scan_sources WHERE listed_at IS NOT NULL"))
-        holds = tx.keys.digest(repr(holds_in_force(tx)).encode())
+        holds = [it.id for it in holds_in_force(tx).in_force]
     if not watched:
         return _forget(store) if stored else None
     with store.projections.read() as tx:

@@ -18,14 +18,14 @@ class Steering:
         self._catalog = catalog
         self._case: Case = case_with_id(tx, case_id)
 
-    def run(self) -> ErasureRun:
+    def run(self, *, has_worker: bool) -> ErasureRun:
         standings, outcomes = standings_of(self._tx, self._case.id), outcomes_of(self._tx, self._case.id)
         visible = self._visible([it.asset for it in outcomes])
         work_at = self._tx.value("SELECT work_at FROM privacy_requests WHERE id = :id", id=self._case.id)
         return {
             "request": self._case.id,
             "stage": self._case.stage,
-            "pending": work_at is not None and work_at <= now(),
+            "pending": has_worker and work_at is not None and work_at <= now(),
             "next_at": format_bound(work_at),
             "steps": [_card(it, standings.get(it.asset)) for it in outcomes if it.asset in visible],
         }
