@@ -1,5 +1,6 @@
 /** The public API, typed from its own description. */
 
+import { hashKey, type QueryKey } from "@tanstack/react-query";
 import createFetchClient from "openapi-fetch";
 import createQueryClient from "openapi-react-query";
 
@@ -41,7 +42,12 @@ export const http = createFetchClient<paths>({ fetch: send });
 export const api = createQueryClient(http);
 
 /** The options of `api.useInfiniteQuery` for any of our lists. */
-export const paged = { initialPageParam: null, getNextPageParam: (page: { next: string | null }) => page.next };
+export const paged = {
+  initialPageParam: null,
+  getNextPageParam: (page: { next: string | null }) => page.next,
+  // A plain query of the same route and parameters keeps its data in another shape.
+  queryKeyHashFn: (key: QueryKey) => `pages ${hashKey(key)}`,
+};
 
 /** The options for a body that is sent as it is: a file, or plain text. */
 export function rawBody(body: Blob | string, type = "application/octet-stream") {

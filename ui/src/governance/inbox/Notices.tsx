@@ -20,7 +20,8 @@ import { toneOf, useKindTitle } from "./kinds";
 
 function Summary({ notice: { kind, summary, asset } }: { notice: Schema<"NoticeCard"> }) {
   const tasks = `/tasks?${new URLSearchParams({ state: "all", ...(asset && { asset: asset.id }) })}`;
-  return <span className={styles.whole}>{kind.startsWith("task.") ? <Link to={tasks}>{summary}</Link> : summary}</span>;
+  const to = { task: tasks, access: "/requests/all", grants: "/drift" }[kind.split(".")[0] ?? ""];
+  return <span className={styles.whole}>{to ? <Link to={to}>{summary}</Link> : summary}</span>;
 }
 
 export default function Notices() {
