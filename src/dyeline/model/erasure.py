@@ -15,7 +15,7 @@ State = Literal["purged", "hidden", "waiting", "held", "manual", "not_covered"]
 PLACEHOLDER = "erased"
 """Anonymising writes NULL. Where that is not allowed, it writes this (with a dash and a suffix, if the column is
 unique; cut short, if it is narrow), or zero, false or the first day of 1970."""
-_BLANK = re.compile(rf"|0|false|1970-01-01([T ]00:00:00.*)?|e|er|era|eras|erase|{PLACEHOLDER}(-.*)?")
+_BLANK = re.compile(rf"|0|false|1970-01-01([T ]00:00:00.*)?|e|er|era|eras|erase|{PLACEHOLDER}(-[\w-]*)?")
 
 
 def is_blank(value: object) -> bool:

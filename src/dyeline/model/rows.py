@@ -1,5 +1,6 @@
 """Which rows of a dataset are meant. A key passes between stores that type it differently, so values are text."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -11,6 +12,8 @@ from dyeline.model.errors import BadInputError
 from dyeline.model.times import parse_time
 
 Row = Mapping[str, object]
+# Longer than 20250301. Python would read 1701011200012, a count of milliseconds, as a time in 1701.
+_NUMBER = re.compile(r"\s*\d{8}[\d.]+\s*")
 
 
 def as_text(value: object) -> str | None:
@@ -21,10 +24,12 @@ def as_text(value: object) -> str | None:
         case bool():
             return str(value).lower()
         case float() | Decimal():
-            number = Decimal(str(value))
-            return format(number, "f").rstrip("0").rstrip(".") if "." in format(number, "f") else format(number, "f")
+            digits = format(Decimal(str(value)), "f")
+            return digits.rstrip("0").rstrip(".") if "." in digits else digits
         case bytes() | bytearray() | memoryview():
             return bytes(value).hex()
+        case datetime() if value.tzinfo:
+            return value.astimezone(UTC).isoformat()
         case date():
             return value.isoformat()
     return str(value)
@@ -71,8 +76,10 @@ class Older(Struct, frozen=True, tag="older"):
         value = row.get(self.column)
         if isinstance(value, date) and not isinstance(value, datetime):
             value = datetime.combine(value, time(), UTC)
+        if _NUMBER.fullmatch(text := as_text(value) or ""):
+            return False
         try:
-            return parse_time(as_text(value), self.column) < self.before
+            return parse_time(text, self.column) < self.before
         except BadInputError:
             return False
 

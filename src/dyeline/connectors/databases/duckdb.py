@@ -12,10 +12,10 @@ from dyeline.connectors.databases.backend import LONGEST_VALUE, CatalogBackend
 from dyeline.connectors.databases.embedded import Embedded
 
 _HERE = "database_name = current_database() AND schema_name = :schema"
-_CLOSED = {"enable_external_access": False, "autoinstall_known_extensions": False}
+CLOSED = {"enable_external_access": False, "autoinstall_known_extensions": False}
 
 
-class _Connection:
+class SoleConnection:
     """Its own cursor: DuckDB's `cursor()` opens a second connection, which `interrupt()` would not reach."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
@@ -31,7 +31,7 @@ class _Connection:
         """No transaction is ever begun."""
 
 
-class _Cursor(_Connection):
+class _Cursor(SoleConnection):
     def close(self) -> None:
         """The connection outlives it."""
 
@@ -68,8 +68,8 @@ class DuckDb(Embedded, CatalogBackend):
     def engine(self) -> Engine:
         return create_engine("dyeline_duckdb://", creator=self._connect, poolclass=QueuePool)
 
-    def _connect(self) -> _Connection:
-        return _Connection(duckdb.connect(self.existing_file(), read_only=True, config={**_CLOSED}))
+    def _connect(self) -> SoleConnection:
+        return SoleConnection(duckdb.connect(self.existing_file(), read_only=True, config={**CLOSED}))
 
     def is_system(self, schema: str) -> bool:
         return schema in ("information_schema", "pg_catalog")

@@ -80,6 +80,7 @@ class Tally:
     def __init__(self, sought: Sought, rows: Iterable[Row] = ()) -> None:
         self._sought, self.traces = sought, Traces(sought.traces)
         self.live = self.strays = 0
+        self.spared = 0  # hold a trace, but the selection leaves them, as when the person has signed up again
         self.lookalikes: set[str] = set()
         for row in rows:
             self.add(row)
@@ -90,9 +91,10 @@ class Tally:
     def add(self, row: Row) -> None:
         if self._sought.is_left_in(row):
             self.live += 1
-        # A row that the selection spares, as when the person has signed up again, may hold their values.
-        elif self.traces and self.traces.in_value(row) and not any(it.takes(row) for it in self._sought.rows.unless):
-            self.strays += 1
+        elif self.traces and self.traces.in_value(row):
+            is_spared = any(it.takes(row) for it in self._sought.rows.unless)
+            self.spared += is_spared
+            self.strays += not is_spared
         elif self.traces:
             self.lookalikes |= self.traces.lookalikes(row)
 

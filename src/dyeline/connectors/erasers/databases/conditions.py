@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from uuid import UUID
 
-from dyeline.connectors.erasers.databases.statements import ALWAYS, MARK, Session, Sql, both, either, untrue
+from dyeline.connectors.erasers.databases.statements import ALWAYS, MARK, NEVER, Session, Sql, both, either, untrue
 from dyeline.connectors.erasers.databases.store import Store
 from dyeline.connectors.erasers.databases.tables import Field, Kind, Table
 from dyeline.connectors.erasers.traces import Traces
@@ -28,7 +28,7 @@ _MOST_PATTERNS = 400
 class Conditions:
     """They hold within the session's transaction."""
 
-    def __init__(self, store: Store, session: Session, table: Table, *, locking: str = "") -> None:
+    def __init__(self, store: Store, session: Session, table: Table, locking: str = "") -> None:
         self._store, self._session, self._table, self._locking = store, session, table, locking
 
     def of(self, rows: Selection) -> Sql:
@@ -50,7 +50,9 @@ class Conditions:
     def _older(self, older: Older) -> Sql:
         field = self._table.field(older.column)
         moment = _EPOCH + timedelta(microseconds=min(max(older.before, _TIMES[0]), _TIMES[1]))
-        return self._store.earlier(field, moment) or self._judged(older, [field], Sql(f"{field.sql} IS NOT NULL"))
+        if condition := self._store.earlier(field, moment):
+            return self._checked(older, [field], condition)
+        return self._judged(older, [field], Sql(f"{field.sql} IS NOT NULL"))
 
     def _match(self, match: Match, locking: str = "") -> Sql:
         fields = [self._table.field(it) for it in match.columns]
@@ -61,7 +63,7 @@ class Conditions:
     def _narrowed(self, field: Field, texts: set[str], *, is_loose: bool) -> Sql:
         """At least the rows with one of these values, by an index where there is one."""
         store = self._store
-        if parse := _PARSERS.get(field.kind) or (Decimal if _DECIMAL.match(field.type) else None):
+        if parse := _PARSERS.get(field.kind) or (_decimal if _DECIMAL.match(field.type) else None):
             return store.among(field.sql, _parsed(texts, parse), field)
         if field.kind != "text":
             return Sql(f"{field.sql} IS NOT NULL")
@@ -79,23 +81,29 @@ class Conditions:
         query = narrowed.within(f"SELECT {distinct}{fingerprint}, {values} FROM {self._table.sql} WHERE ", locking)
         candidates = self._session.stream(query)
         accepted = {row[0] for row in candidates if rule.takes(dict(zip(rule.columns, row[1:], strict=True)))}
-        condition = both(narrowed, store.among(fingerprint, sorted(accepted))) if accepted else either(())
-        if accepted and not store.is_exact:
-            self._check(rule, condition.within(f"SELECT {values} FROM {self._table.sql} WHERE "))
-        return condition
+        if not accepted:
+            return NEVER
+        return self._checked(rule, fields, both(narrowed, store.among(fingerprint, sorted(accepted))))
 
-    def _check(self, rule: Match | Older, query: Sql) -> None:
-        if not all(rule.takes(dict(zip(rule.columns, row, strict=True))) for row in self._session.stream(query)):
+    def _checked(self, rule: Match | Older, fields: Sequence[Field], condition: Sql) -> Sql:
+        query = condition.within(f"SELECT {', '.join(map(self._store.value_of, fields))} FROM {self._table.sql} WHERE ")
+        rows = () if self._store.is_exact else self._session.stream(query)
+        if not all(rule.takes(dict(zip(rule.columns, row, strict=True))) for row in rows):
             message = f"{self._table.name} does not tell these rows from others by {', '.join(rule.columns)}"
             raise ConflictError(message, hint="select them by another key, or erase them by hand")
+        return condition
 
 
 def _parsed(texts: set[str], parse: Callable[[str], object]) -> list[object]:
     """A key that no value of the type is spelled as matches nothing."""
     values = []
     for text in sorted(texts):
-        with suppress(ValueError, ArithmeticError):
-            value = parse(text)
-            if "e" not in text.lower() or not isinstance(value, Decimal):  # an exponent could be spelled out for ever
-                values += [value] if as_text(value) == text else []
+        with suppress(ValueError):
+            values += [value] if as_text(value := parse(text)) == text else []
     return values
+
+
+def _decimal(text: str) -> Decimal:
+    if not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text):
+        raise ValueError
+    return Decimal(text)

@@ -37,11 +37,9 @@ class SqlEraser:
             raise ConflictError(f"{name.name} is not in this source's database")
         with self._store.failures.reaching(self._place.namespace):
             with self._store.reading() as session:
-                relation = self._find(session, name)
-            if relation:
-                return (MaterialisedView if relation.is_materialized else SqlTable)(
-                    self._store, self._store.table(relation)
-                )
+                if relation := self._find(session, name):
+                    kind = MaterialisedView if relation.is_materialized else SqlTable
+                    return kind(self._store, self._store.table(session, relation))
             if remnant := self._store.dropped(name.name):
                 return DroppedTable(self._store, remnant)
         raise NotFoundError(f"there is no table {name.name}")

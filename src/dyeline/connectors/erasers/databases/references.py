@@ -6,6 +6,7 @@ from dyeline.connectors.erasers.databases.statements import Session, Sql, both, 
 from dyeline.connectors.erasers.databases.store import Store
 from dyeline.connectors.erasers.databases.tables import Referrer, Table, counted
 from dyeline.model.errors import ConflictError
+from dyeline.model.rows import Older, Selection
 
 
 class References:
@@ -13,8 +14,11 @@ class References:
         self._store, self._session, self._table, self._taken = store, session, table, taken
         self._root = (table.relation.schema, table.name)
 
-    def check_delete(self) -> None:
-        self._follow((self._root,), self._taken)
+    def check_delete(self, rows: Selection) -> None:
+        """Rows that go for their age take their parts along. A person's do not: the plan has erased their own
+        children already, so whatever still refers to them is another's, or is being kept.
+        """
+        self._follow((self._root,), self._taken, with_parts=all(isinstance(it, Older) for it in rows.any_of))
 
     def check_update(self, columns: Collection[str]) -> None:
         for key in self._store.referrers(self._session, *self._root):
@@ -22,14 +26,14 @@ class References:
                 message = f"rows of {key.table} refer to {self._table.name} by {', '.join(key.to_columns)}"
                 raise ConflictError(f"{message}, so that cannot be anonymised", hint=f"erase from {key.table} first")
 
-    def _follow(self, path: tuple[tuple[str, str], ...], going: Sql) -> None:
-        """A cascade may take the rows' own parts: those of another table that cannot exist without them."""
+    def _follow(self, path: tuple[tuple[str, str], ...], going: Sql, *, with_parts: bool) -> None:
+        """Parts are the rows of another table that cannot exist without these, and are deleted with them."""
         for key in self._store.referrers(self._session, *path[-1]):
             if key.on_delete in ("SET NULL", "SET DEFAULT"):
                 continue
             child, pointing = (key.schema, key.table), self._pointing(key, path[-1], going)
-            if key.on_delete == "CASCADE" and key.is_required and child not in path:
-                self._follow((*path, child), pointing)
+            if with_parts and key.on_delete == "CASCADE" and key.is_required and child not in path:
+                self._follow((*path, child), pointing, with_parts=True)
             elif key.on_delete == "CASCADE" or len(path) == 1:
                 others = both(pointing, untrue(self._taken)) if child == self._root else pointing
                 if number := self._count(key, others):

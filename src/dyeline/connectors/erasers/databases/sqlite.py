@@ -1,4 +1,4 @@
-"""SQLite, where a deleted row stays in free space, logs, full-text indexes and the planner's samples."""
+"""SQLite, where any column can hold a value of any type."""
 
 import json
 import sqlite3
@@ -6,19 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import Engine, NullPool, create_engine
 
 from dyeline.connectors.databases.addresses import file_of
 from dyeline.connectors.databases.backend import Relation
-from dyeline.connectors.erasers.databases.files import RawFile, log_holds
-from dyeline.connectors.erasers.databases.sqlite_indexes import text_indexes
-from dyeline.connectors.erasers.databases.sqlite_pages import Pages
+from dyeline.connectors.erasers.databases import sqlite_history
 from dyeline.connectors.erasers.databases.statements import MARK, Session, Sql, either
 from dyeline.connectors.erasers.databases.store import LOCK_TIMEOUT, Store, constraints_in, referrers_in
-from dyeline.connectors.erasers.databases.tables import Constraints, Field, Kind, Referrer, Table, counted, kind_of_type
+from dyeline.connectors.erasers.databases.tables import Constraints, Field, Kind, Referrer, Table, kind_of_type
 from dyeline.connectors.erasers.traces import Tally
 from dyeline.model.erasure import Remains, Sought
 from dyeline.model.errors import UnavailableError
@@ -36,18 +33,17 @@ _REFERRERS = f"""
            (SELECT "notnull" OR pk FROM pragma_table_info(t.name) WHERE name = k."from" COLLATE NOCASE)
     FROM sqlite_master t, pragma_foreign_key_list(t.name) k
     WHERE t.type = 'table' AND k."table" = {MARK} COLLATE NOCASE ORDER BY t.name, k.id, k.seq"""
-_SAMPLES = r"SELECT name FROM sqlite_master WHERE name IN ('sqlite_stat3', 'sqlite_stat4')"
-_LOGS = {"-wal": "the write-ahead log", "-journal": "the rollback journal"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class SqliteStore(Store):
+    is_one_file = True
+
     @property
     def _path(self) -> Path:
         return file_of(self.backend.address.url).resolve()  # the logs lie beside the file, not beside a link to it
 
-    @cached_property
-    def engine(self) -> Engine:
+    def new_engine(self) -> Engine:
         return create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
 
     def _connect(self) -> sqlite3.Connection:
@@ -67,9 +63,9 @@ class SqliteStore(Store):
             session.run("BEGIN IMMEDIATE")
             yield session
 
-    def table(self, relation: Relation) -> Table:
-        """Any column can hold anything, so all are searched as text."""
-        table = super().table(relation)
+    def table(self, session: Session, relation: Relation) -> Table:
+        """All columns are searched as text."""
+        table = super().table(session, relation)
         # A quoted name that is no column's would be read as a string.
         fields = (replace(it, kind="text", sql="`{}`".format(it.name.replace("`", "``"))) for it in table.fields)
         return replace(table, fields=tuple(fields))
@@ -111,55 +107,14 @@ class SqliteStore(Store):
         return f"'{prefix}' || lower(hex(randomblob(16)))"
 
     def dropped(self, name: str) -> Table | None:
-        has_log = any(it.exists() and it.stat().st_size for it in (Path(f"{self._path}{end}") for end in _LOGS))
-        return Table(Relation("main", name), "", ()) if has_log or Pages(RawFile(self._path)).unwiped() else None
+        return Table(Relation("main", name), "", ()) if sqlite_history.has_leftovers(self._path) else None
 
     def purge(self, table: Table, sought: Sought, *, force: bool) -> None:
-        with self.writing() as session:
-            for index in text_indexes(session, table.name):
-                index.rebuild(self, session)
-            for (samples,) in session.rows(_SAMPLES):
-                session.run(f"DELETE FROM {samples} WHERE tbl = {MARK} COLLATE NOCASE", table.name)
         with self.reading() as session:
-            session.run("VACUUM")
-            if session.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                raise UnavailableError(f"could not purge {table.name}: a reader is using the log", hint="try again")
+            sqlite_history.purge(self, session, table, sought)
 
     def history(self, session: Session, table: Table, sought: Sought, seen: Tally) -> Remains:
-        session.run("BEGIN")  # reading the schema then keeps writers from moving the pages
-        roots = session.rows(f"SELECT rootpage FROM sqlite_master WHERE tbl_name = {MARK} COLLATE NOCASE", table.name)
-        file = RawFile(self._path)
-        pages, indexes = Pages(file), text_indexes(session, table.name)
-        history = [f"the full-text index {it.name}" for it in indexes if it.may_keep_deleted(self, session)]
-        if number := _stale_pages(file, pages, [root for (root,) in roots if root], seen):
-            history.append(f"the unused space of {counted(number, 'page')}")
-        for end, log in _LOGS.items():
-            if log_holds(Path(f"{self._path}{end}"), seen.traces, seen.lookalikes, pages.encoding):
-                history.append(log)
-        for (name,) in session.rows(_SAMPLES):
-            samples = session.rows(f"SELECT sample FROM {name} WHERE tbl = {MARK} COLLATE NOCASE", table.name)
-            if any(seen.traces.in_bytes(it, besides=seen.lookalikes, encoding=pages.encoding) for (it,) in samples):
-                history.append(f"the planner's samples in {name}")
-        whole = f"the file's {counted(pages.count, 'page')}" if seen.traces else "the file's free pages"
-        examined = (f"{whole} and its logs", *(f"the full-text index {it.name}" for it in indexes))
-        return Remains(
-            history=tuple(history), examined=examined, unexamined=("disk blocks that the file has given up",)
-        )
-
-
-def _stale_pages(file: RawFile, pages: Pages, roots: list[int], seen: Tally) -> int:
-    """Another table that still has the value answers for the copies in its own pages."""
-    if not seen.traces:
-        return pages.unwiped()
-    free, slack, is_live = set(), set(), False
-    for offset in file.places_of(seen.traces, seen.lookalikes, pages.encoding):
-        if pages.is_free(number := pages.number_at(offset)):
-            free.add(number)
-        elif pages.is_slack(offset):
-            slack.add(number)
-        else:
-            is_live = True
-    return len(free | (slack & pages.of_trees(roots) if slack and is_live else slack))
+        return sqlite_history.history(self, session, table, sought, seen)
 
 
 def _is_older(value: object, before: int) -> bool:

@@ -18,6 +18,13 @@ class TextIndex:
     content: str | None  # the table that it indexes, if that is not itself
     rowid: str
 
+    @property
+    def is_contentless(self) -> bool:
+        return self.content == ""
+
+    def is_of(self, table: str) -> bool:
+        return table.lower() in (self.name.lower(), (self.content or self.name).lower())
+
     def rebuild(self, store: Store, session: Session) -> None:
         name = store.quoted(self.name)
         session.run(f"INSERT INTO {name} ({name}) VALUES ('rebuild')")
@@ -34,23 +41,23 @@ class TextIndex:
         else:
             # Each prefix index has 1,024 levels of its own.
             segments = f"SELECT count(*) FROM {store.quoted(f'{self.name}_segdir')} WHERE level < 1024"
-        return session.value(segments) > 1 or self._has_orphans(store, session)
+        return session.value(segments) > 1 or self.has_orphans(store, session)
 
-    def _has_orphans(self, store: Store, session: Session) -> bool:
+    def has_orphans(self, store: Store, session: Session) -> bool:
         """Without triggers, the index is never told of a delete from the table that it indexes."""
         sizes = f"{self.name}_docsize"
-        if not self.content or not session.value(f"SELECT count(*) FROM sqlite_master WHERE name = {MARK}", sizes):
+        known = f"SELECT count(*) FROM sqlite_master WHERE name COLLATE NOCASE IN ({MARK}, {MARK})"
+        if not self.content or session.value(known, sizes, self.content) < 2:
             return False
         rows = f"SELECT {store.quoted(self.rowid)} FROM {store.quoted(self.content)}"
         return bool(session.value(f"SELECT count(*) FROM {store.quoted(sizes)} WHERE rowid NOT IN ({rows})"))
 
 
-def text_indexes(session: Session, table: str) -> list[TextIndex]:
-    """The table itself, if it is one, and those that take their content from it."""
+def text_indexes(session: Session) -> list[TextIndex]:
     found = []
     for name, sql in session.rows("SELECT name, sql FROM sqlite_master WHERE type = 'table' AND rootpage = 0"):
         module, option, rowid = _MODULE.search(sql), _CONTENT.search(sql), _ROWID.search(sql)
         content = "".join(filter(None, option.groups())) if option else None
-        if module and content != "" and table.lower() in (name.lower(), (content or name).lower()):
+        if module:
             found.append(TextIndex(name, module[1].lower() == "fts5", content, rowid[1].strip() if rowid else "rowid"))
     return found

@@ -1,9 +1,10 @@
 """What the eraser asks of one kind of database. The defaults are standard SQL."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar
@@ -18,6 +19,7 @@ from dyeline.connectors.failures import Failures
 from dyeline.model.erasure import Remains, Sought
 
 LOCK_TIMEOUT = 10
+_ZONED = re.compile(r"with (local )?time zone|tz\b|offset", re.IGNORECASE)
 _LONGEST_LIST = 1_000  # Oracle's limit
 
 
@@ -26,14 +28,16 @@ class Store(ABC):
     is_exact: ClassVar[bool] = True
     # Ends a query whose answer must hold until the transaction ends, where a snapshot does not see to that.
     locking: ClassVar[str] = ""
+    is_one_file: ClassVar[bool] = False
 
     def __init__(self, backend: Backend, failures: Failures) -> None:
         self.backend, self.failures = backend, failures
 
-    # Connecting
-
     @cached_property
     def engine(self) -> Engine:
+        return self.new_engine()
+
+    def new_engine(self) -> Engine:
         return self.backend.engine()
 
     def close(self) -> None:
@@ -55,10 +59,9 @@ class Store(ABC):
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction."""
-        with self.connected(self.engine) as session, session.connection.begin():
+        with self.reading() as session:
             yield session
-
-    # Describing
+            session.connection.commit()
 
     def quoted(self, name: str) -> str:
         return '"{}"'.format(name.replace('"', '""'))
@@ -66,7 +69,7 @@ class Store(ABC):
     def full_name(self, schema: str, table: str) -> str:
         return f"{self.quoted(schema)}.{self.quoted(table)}"
 
-    def table(self, relation: Relation) -> Table:
+    def table(self, session: Session, relation: Relation) -> Table:
         fields = (
             Field(it.name, self.quoted(it.name), it.type or "", kind_of_type(it.type or "")) for it in relation.columns
         )
@@ -80,8 +83,6 @@ class Store(ABC):
 
     def referrers(self, session: Session, schema: str, table: str) -> Iterable[Referrer]:
         return ()
-
-    # Spelling
 
     def value_of(self, field: Field) -> str:
         return field.sql
@@ -108,13 +109,22 @@ class Store(ABC):
 
     def earlier(self, field: Field, moment: datetime) -> Sql | None:
         """Exactly the rows with a time before this one, in UTC; or None, if SQL cannot tell for this column."""
-        return None
+        bounds: tuple[date, date]  # the first leaves out what stands for no time, such as 0000-00-00 and -infinity
+        if field.kind == "date":
+            bounds = (
+                date.min,
+                date.fromordinal(min(moment.toordinal() + (moment.time() > time()), date.max.toordinal())),
+            )
+        elif field.kind == "time":
+            zone = UTC if _ZONED.search(field.type) else None
+            bounds = (datetime.min.replace(tzinfo=zone), moment.replace(tzinfo=zone))
+        else:
+            return None
+        return Sql(f"({field.sql} >= {MARK} AND {field.sql} < {MARK})", bounds)
 
     def random_text(self, prefix: str) -> str | None:
         """The prefix, then 32 hexadecimal digits that differ for each row."""
         return None
-
-    # History
 
     def refresh(self, table: Table) -> None:
         with self.writing() as session:
