@@ -21,7 +21,6 @@ function Emergencies() {
 
 export default function Frame() {
   const [can, user] = [useCan(), useViewer()?.user];
-  // With the list's own parameters, the two would share a place in the cache, though only one is paged.
   const query = { view: "awaiting", limit: 99 } as const;
   const awaiting = api.useQuery("get", "/api/v1/access-requests", { params: { query } }).data;
   const tabs = [
