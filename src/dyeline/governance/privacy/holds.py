@@ -55,9 +55,6 @@ class Holds:
         holds = (it for it in self.in_force if not it.fingerprints or it.fingerprints & theirs)
         return next((it.citation for it in holds if it.reaches(asset_id, tags)), None)
 
-    def on_people_in(self, asset_id: str, tags: Collection[str]) -> list[Hold]:
-        return [it for it in self.in_force if it.person and it.reaches(asset_id, tags)]
-
 
 def holds_in_force(tx: Transaction, projections: Database | None = None) -> Holds:
     """Pass `projections`, which know of merges: without them an asset is held only under the id that it had."""
@@ -75,7 +72,7 @@ def same_datasets(projections: Transaction, asset_ids: Iterable[str]) -> list[st
     sql = "SELECT number FROM assets WHERE logical IN (SELECT logical FROM assets WHERE number IN :numbers)"
     numbers += projections.values(sql, numbers=numbers)
     sql = "SELECT id FROM assets WHERE number IN :numbers OR merged_into IN :numbers"
-    return projections.values(sql, numbers=numbers)
+    return sorted(projections.values(sql, numbers=numbers))
 
 
 def unsealed(tx: Transaction, stored: Iterable[bytes]) -> list[Hold]:

@@ -7,7 +7,8 @@ from typing_extensions import TypedDict
 from dyeline.model.answers.catalog import AssetCard
 
 RetentionAction = Literal["delete", "anonymise"]
-# `due` and `clear` are of a dry run, or of a dataset in which nothing was old enough.
+RunOutcome = Literal["running", "done", "incomplete", "interrupted"]
+# `due` is only of a dry run. In a dataset that is `clear`, there was nothing to remove.
 RetentionState = Literal["due", "clear", "purged", "hidden", "waiting", "held", "skipped", "failed"]
 
 
@@ -35,7 +36,7 @@ class RetentionRunCard(TypedDict):
     started_at: str
     finished_at: str | None
     cutoff: str  # rows from before this were taken
-    outcome: Literal["running", "done", "incomplete", "interrupted"]  # hidden assets count towards this
+    outcome: RunOutcome  # hidden assets count towards this
 
 
 class RetentionResult(TypedDict):

@@ -38,3 +38,8 @@ def upgrade() -> None:
         required("place", sa.BigInteger),
         required("body", sa.Text),
     )
+    op.create_table(
+        "retention_unpurged",
+        *(required(name, sa.Text, primary_key=True) for name in ("rule", "asset")),
+        required("erased_at", sa.BigInteger),
+    )

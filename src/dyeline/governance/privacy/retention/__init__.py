@@ -1,0 +1,1 @@
+"""Rules that delete or anonymise rows once they are old enough."""
