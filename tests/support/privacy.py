@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from dyeline.governance.privacy.identifiers import identifier
+from dyeline.governance.privacy.stores import Stores
 
 ADA, BEN, CLEO = "ada.lovelace@example.org", "ben.okafor@example.org", "cleo.marsh@example.org"
 AGENT = "sam.rivera@example.org"  # supports Ada and Ben
@@ -47,6 +48,9 @@ class Shop:
         api.call("POST", "sources", {"url": self.url})
         return self
 
+    def asset(self, api, table):
+        return api.get("assets/named", name=table, namespace=self.namespace)
+
 
 def scanned_shop(api, folder):
     return Shop(folder / "shop.db").scanned_by(api)
@@ -59,3 +63,30 @@ def runtime_of(api):
 
 def plan_for(api, value=ADA, kind="email", **options):
     return runtime_of(api).privacy.planner.plan([identifier(kind, value)], **options)
+
+
+def apply_rules(api, text):
+    return api.call("PUT", "privacy/rules", {"text": text})
+
+
+def step_on(plan, table):
+    (found,) = (it for it in plan.steps if _table_of(it) == table)
+    return found
+
+
+def outline(plan):
+    """Each step's action and count, by its table."""
+    return {_table_of(it): ("not covered" if it.obstacle else it.action, it.count) for it in plan.steps}
+
+
+def carry_out(api, plan):
+    """Exactly as it is written, with none of the saga's own safeguards."""
+    with Stores(runtime_of(api).store.records) as stores:
+        for step in (it for it in plan.steps if it.action in ("delete", "anonymise") and not it.obstacle):
+            table = stores.open(step.source, step.name)
+            for it in plan.all_sought_in(step):
+                table.anonymise(it.rows, it.columns) if it.columns else table.delete(it.rows)
+
+
+def _table_of(step):
+    return step.name.name.rpartition(".")[2]

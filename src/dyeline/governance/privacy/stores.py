@@ -9,7 +9,7 @@ from dyeline.governance.catalog.scans.sources import source_with_id
 from dyeline.model.erasure import Erasable, Eraser
 from dyeline.model.errors import UnavailableError
 from dyeline.model.names import AssetName
-from dyeline.store.database import Database
+from dyeline.store.database import Database, Transaction
 
 
 class Stores:
@@ -18,6 +18,7 @@ class Stores:
     def __init__(self, records: Database) -> None:
         self._records = records
         self._erasers: dict[str, Eraser] = {}
+        self.reached: set[str] = set()  # the ids of the sources that have answered
 
     def __enter__(self) -> Self:
         return self
@@ -37,7 +38,20 @@ class Stores:
     def open(self, source_id: str, name: AssetName) -> Erasable:
         if source_id not in self._erasers:
             with self._records.read() as tx:
-                if (source := source_with_id(tx, source_id)) is None:
-                    raise UnavailableError("its source has been removed", hint="scan it again")
-                self._erasers[source_id] = eraser_for(resolve(source.template(tx.keys)).url)
-        return self._erasers[source_id].open(name)
+                url = resolve(_template(tx, source_id)).url
+            self._erasers[source_id] = eraser_for(url)
+        opened = self._erasers[source_id].open(name)
+        self.reached.add(source_id)
+        return opened
+
+
+def _template(tx: Transaction, source_id: str) -> str:
+    """The source's login for erasing, if it has one, since that of its scans should only be able to read."""
+    if (source := source_with_id(tx, source_id)) is None:
+        raise UnavailableError("its source has been removed", hint="scan it again")
+    if (sealed := tx.value("SELECT sealed FROM erasure_logins WHERE source = :id", id=source_id)) is None:
+        return source.template(tx.keys)
+    if (login := tx.keys.unseal(sealed)) is None:
+        hint = "give it again with `dyeline privacy login`"
+        raise UnavailableError("its source's login for erasing was encrypted with another secret key", hint=hint)
+    return login.decode()

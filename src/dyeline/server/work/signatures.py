@@ -1,8 +1,9 @@
-"""Scheduled work: signatures."""
+"""Builds the signatures of each source that has opted in, after each of its scans."""
 
+from dyeline.governance.privacy.planning.signatures import sign_due
 from dyeline.server.follower import Follower
 from dyeline.server.runtime import Runtime
 
 
 def followers(runtime: Runtime) -> list[Follower]:
-    return []
+    return [Follower("signatures", lambda: sign_due(runtime.store), poll_seconds=5)]

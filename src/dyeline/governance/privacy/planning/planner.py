@@ -1,18 +1,26 @@
 """Finds every dataset that holds a person, and what to do in each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
-from dyeline.governance.catalog.scans.beliefs import beliefs_of
 from dyeline.governance.privacy.holds import holds_in_force
+from dyeline.governance.privacy.planning.atlas import Atlas
+from dyeline.governance.privacy.planning.drafting import Drafter
+from dyeline.governance.privacy.planning.following import Follower
+from dyeline.governance.privacy.planning.ordering import in_order
+from dyeline.governance.privacy.planning.presence import Extent, Presence, Survey
+from dyeline.governance.privacy.planning.probes import MOST_ROWS, Probes
+from dyeline.governance.privacy.planning.refining import Refiner
+from dyeline.governance.privacy.planning.rules import rules_in_force
+from dyeline.governance.privacy.planning.signatures import signed_columns
 from dyeline.governance.privacy.plans import Identifier, Plan, Step
 from dyeline.governance.privacy.stores import Stores
 from dyeline.graph.index.index import GraphIndex
-from dyeline.model.errors import DyelineError
-from dyeline.model.names import AssetName
-from dyeline.model.rows import Match, Selection, as_text, match
 from dyeline.store.store import Store
+
+MOST_UNCONNECTED_STEPS = 200
 
 
 class Planner:
@@ -26,63 +34,73 @@ class Planner:
         `purge_now` is the operator's choice to force every purge at once. With `earlier`, the keys that it resolved
         count as found, though the rows that led to them may be gone, and no new key is taken from a root.
         """
-        if earlier:
-            return earlier
+        addresses = sorted({it.value for it in person if it.kind == "email"})
         with self._store.records.read() as tx:
-            sources, holds = dict(tx.rows("SELECT key, source FROM scanned")), holds_in_force(tx)
-        with self._store.projections.read() as tx:
-            beliefs = beliefs_of(tx, sources)
-            names = {
-                k: AssetName(*n)
-                for k, *n in tx.rows("SELECT key, namespace, name FROM names WHERE key IN :k", k=sources)
-            }
-        emails = [it.value for it in person if it.kind == "email"]
-        queue = [
-            (key, match(column.name, emails, is_loose=True), f"{column.name} holds the address", ())
-            for key, belief in sorted(beliefs.items())
-            for column in belief.portrait.columns
-            if column.name.lower() == "email" and belief.kind != "view"
-        ]
-        steps: list[Step] = []
+            rules, holds = rules_in_force(tx), holds_in_force(tx)
+            sources = dict(tx.rows("SELECT key, source FROM scanned ORDER BY standing = 'listed', source DESC"))
+        atlas = Atlas(self._store.projections, self._index, sources)
+        atlas.link_up(rules.links)
+        refiner = Refiner(atlas, rules, holds, person)
         with Stores(self._store.records) as stores:
-            for key, rows, why, parents in queue:
-                it, count, obstacle = beliefs[key], None, None
-                try:
-                    found = list(stores.open(sources[key], names[key]).read(Selection((rows,))))
-                    count = len(found)
-                except DyelineError as error:
-                    found, obstacle = [], error.message
-                if count == 0:
-                    continue
-                children = [
-                    (other, link)
-                    for other, child in beliefs.items()
-                    for link in child.portrait.keys.foreign
-                    if link.to.key == key and "email" not in child.portrait.column_names() and found
-                ]
-                for other, link in children:
-                    keys = tuple(sorted({tuple(as_text(row[c]) or "" for c in link.to_columns) for row in found}))
-                    queue.append(
-                        (other, Match(link.columns, keys), f"{link.columns[0]} refers to {link.to.name}", (it.id,))
-                    )
-                tags = {tag for tags in it.portrait.own_tags().values() for tag in tags} | {"pii"}
-                reason = holds.reason_to_keep(it.id, tags, person)
-                after = tuple(beliefs[other].id for other, _ in children)
-                steps.insert(
-                    0,
-                    Step(
-                        it.id,
-                        names[key],
-                        "keep" if reason else "delete",
-                        why,
-                        parents,
-                        after,
-                        sources[key],
-                        Selection((rows,)),
-                        count,
-                        reason=reason,
-                        obstacle=obstacle,
-                        purge_after=0 if purge_now else None,
-                    ),
-                )
-        return Plan(tuple(steps), tuple(emails), (), self._store.keys.digest(msgspec.json.encode((person, steps))))
+            probes = Probes(stores)
+            follower = Follower(atlas, probes, person, earlier)
+            follower.follow(rules, self._signed)
+            survey = Survey(atlas, probes, follower, earlier)
+            drafter = Drafter(atlas, probes, follower, survey, rules.review)
+            refined = ((it.number, refiner.refined(it, step, drafter.job_of)) for it, step in drafter.drafts())
+            steps = {number: replace(it, purge_after=0) if purge_now else it for number, it in refined if it}
+        refiner.keep_what_is_needed(steps)
+        gaps = (*follower.gaps, *_gaps(atlas, probes, follower, steps))
+        ordered = tuple(_ordered(atlas, follower, survey, steps))
+        digest = self._store.keys.digest(msgspec.json.encode(("plan", sorted(person), ordered, gaps)))
+        return Plan(ordered, tuple(addresses), gaps, digest, tuple(follower.resolved()), follower.spellings)
+
+    def _signed(self, addresses: set[str]) -> list[tuple[str, str]]:
+        with self._store.records.read() as tx:
+            return signed_columns(tx, addresses)
+
+
+def _gaps(atlas: Atlas, probes: Probes, follower: Follower, steps: dict[int, Step]) -> Iterator[str]:
+    """Takes out of `steps` the unconnected datasets that are too many to list. No gap names one: it may be hidden."""
+    if down := sum(1 for it in probes.failures if it in steps and (it in atlas.children or atlas.leaving(it))):
+        yield f"{_datasets(down)} could not be read, so the keys that lead on from there are missing"
+    if follower.selector.has_too_many_keys:
+        yield f"a dataset has over {MOST_ROWS:,} of the person's keys, and only that many were followed"
+    unlisted = [it for it, step in steps.items() if step.source is None][MOST_UNCONNECTED_STEPS:]
+    for number in unlisted:
+        del steps[number]
+    if unlisted:
+        yield f"{_datasets(len(unlisted))} with no source may hold the person, beyond those that are listed"
+    if beyond := atlas.count_unexplored():
+        yield f"lineage was not followed into at least {_datasets(beyond)} with no source, nor beyond them"
+
+
+def _datasets(count: int) -> str:
+    return f"{count:,} dataset{'s' * (count != 1)}"
+
+
+def _ordered(atlas: Atlas, follower: Follower, survey: Survey, steps: dict[int, Step]) -> Iterator[Step]:
+    def copied_from(number: int) -> set[int]:
+        there = survey.present.get(number, Presence())
+        return there.sources if there.extent > Extent.NONE else reached_from(number) - parents(number)
+
+    def parents(number: int) -> set[int]:
+        return {it.parent for it in atlas.parents.get(number, ())}
+
+    def reached_from(number: int) -> set[int]:
+        there, trail = survey.present.get(number, Presence()), follower.trails.get(number)
+        return there.sources | there.parents | (trail.comes_from if trail else set())
+
+    children = {it: {key.child for key in atlas.children.get(it, ())} & steps.keys() for it in steps}
+    sources = {it: _nearest(it, copied_from, steps) for it in steps}
+    for number, after in in_order(children, sources).items():
+        comes_from = tuple(atlas[it].id for it in sorted(_nearest(number, reached_from, steps)))
+        yield replace(steps[number], comes_from=comes_from, after=tuple(atlas[it].id for it in after))
+
+
+def _nearest(number: int, before: Callable[[int], set[int]], steps: dict[int, Step]) -> set[int]:
+    """The steps before this one, looking through views and dropped tables."""
+    seen = level = {number}
+    while level := {it for node in level if node == number or node not in steps for it in before(node)} - seen:
+        seen = seen | level
+    return (seen & steps.keys()) - {number}

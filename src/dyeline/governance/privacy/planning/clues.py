@@ -1,0 +1,73 @@
+"""What is known to pick out the person's rows in a dataset, and what becomes of that across an edge. No I/O."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import islice, product
+from typing import Literal, NamedTuple
+
+from dyeline.governance.privacy.planning.datasets import HASH_WORDS, Columns, Dataset
+from dyeline.governance.privacy.planning.edges import Arrival, Passage
+from dyeline.governance.privacy.planning.probes import Key
+from dyeline.governance.privacy.planning.roles import is_bare_key, is_named_as_its_key
+
+_MOST_COMBINATIONS = 16
+
+
+class Trust(IntEnum):
+    """Only the most trusted clues of a dataset are used."""
+
+    DOUBTFUL = 0  # the value may stand for someone else here, so a person must look first
+    FALLBACK = 1  # no one else had it at the source, as with a telephone number
+    SURE = 2
+
+
+class Clue(NamedTuple):
+    """These columns hold the person's identifier of this kind, or else these keys."""
+
+    columns: Columns
+    kind: str = ""
+    keys: frozenset[Key] = frozenset()
+    # `spared` keys are those of other people, whose rows hold something of this person's.
+    role: Literal["own", "mention", "spared"] = "own"
+    trust: Trust = Trust.SURE
+    is_altered: bool = False  # perhaps hashed, or changed in some other way
+
+    def __repr__(self) -> str:
+        return f"Clue({self.columns}, {self.role})"
+
+
+def across(clue: Clue, tail: Dataset, passage: Passage, head: Dataset) -> Iterator[Clue]:
+    if all(it in passage.arrivals for it in clue.columns):
+        for arrivals in islice(product(*map(passage.arrivals.__getitem__, clue.columns)), _MOST_COMBINATIONS):
+            yield from _traced(clue, arrivals)
+    elif passage.is_blind:
+        yield from _by_name(clue, tail, head)
+
+
+def _traced(clue: Clue, arrivals: tuple[Arrival, ...]) -> Iterator[Clue]:
+    moved = clue._replace(columns=tuple(it.column for it in arrivals))
+    if all(it.keeps_keys for it in arrivals):
+        yield moved
+    elif clue.kind or clue.trust == Trust.FALLBACK or (len(arrivals) == 1 and arrivals[0].transformation == "hash"):
+        # An address that was tampered with matches no one else. A number may.
+        yield moved._replace(is_altered=True, trust=clue.trust if clue.kind else min(clue.trust, Trust.FALLBACK))
+    elif all(it.keeps_keys or (it.transformation == "expression" and not it.expression) for it in arrivals):
+        yield moved._replace(trust=Trust.DOUBTFUL)
+
+
+def _by_name(clue: Clue, tail: Dataset, head: Dataset) -> Iterator[Clue]:
+    """Where only the datasets are known. Every table has an `id`, so that name alone proves nothing."""
+    is_bare = not clue.kind and any(is_bare_key(tail, it) for it in clue.columns)
+    moved = clue._replace(is_altered=bool(clue.kind) or clue.is_altered)
+    moved = moved._replace(trust=Trust.DOUBTFUL) if is_bare else moved
+    if not head.columns or all(it in head.columns for it in clue.columns):
+        yield moved
+    elif clue.kind:
+        hashed = (it for it in head.columns if head.words(it) & (HASH_WORDS | {"token"}) and not _is_secret(head, it))
+        yield from (moved._replace(columns=(it,)) for it in hashed)
+    elif is_bare and len(clue.columns) == 1:
+        yield from (moved._replace(columns=(it,)) for it in head.columns if is_named_as_its_key(head, it, tail))
+
+
+def _is_secret(dataset: Dataset, column: str) -> bool:
+    return "password" in dataset.words(column)
