@@ -13,12 +13,12 @@ from dyeline.connectors.lakes.csv_headers import is_familiar, is_header
 from dyeline.model.errors import MalformedError
 
 _DELIMITERS = "\x01,;\t|"  # the first is Hive's, and wins where none fits because it cuts nothing else
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _ROWS_JUDGED = 50
@@ -29,6 +29,8 @@ _MOST_TITLES = 10
 class Sheet:
     names: dict[int, str]  # by position
     rows: list[list[str]]
+    delimiter: str = ","
+    header: list[str] | None = None
 
 
 def read_sheet(start: bytes, *, is_whole: bool, has_header: bool | None = None) -> Sheet:
@@ -37,7 +39,7 @@ def read_sheet(start: bytes, *, is_whole: bool, has_header: bool | None = None) 
     if text.count("\0") > max(len(text) // 100, 2) or start.startswith((b"PK\x03\x04", b"\x1f\x8b")):
         raise MalformedError("it is not text")
     text = text.replace("\0", "")
-    declared = _DECLARED.match(text)
+    declared = DECLARED_DELIMITER.match(text)
     text = text[declared.end() :] if declared else text
     delimiter = declared[1] if declared else max(_DELIMITERS, key=lambda it: _fit(_rows(text, it, _ROWS_JUDGED)))
     rows = _rows(text, delimiter)
@@ -45,17 +47,22 @@ def read_sheet(start: bytes, *, is_whole: bool, has_header: bool | None = None) 
     if not rows:
         raise MalformedError("it is empty")
     if is_header(rows[0], rows[1:_ROWS_JUDGED]) if has_header is None else has_header:
-        return Sheet(_names(rows[0], rows[1:]), [row for row in rows[1:] if row != rows[0]])
-    return Sheet(_names([], rows), rows)
+        return Sheet(_names(rows[0], rows[1:]), [row for row in rows[1:] if row != rows[0]], delimiter, rows[0])
+    return Sheet(_names([], rows), rows, delimiter)
 
 
-def _decoded(start: bytes, is_whole: bool) -> str:
+def encoding_of(start: bytes) -> str:
+    """One that leaves a byte order mark in the text. UTF-8 also stands for the encodings of one byte a letter."""
     encoding = next((name for mark, name in _MARKS if start.startswith(mark)), "utf-8")
     head = start[:200]
     if encoding == "utf-8" and head.count(0) > len(head) / 3:
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    return encoding
+
+
+def _decoded(start: bytes, is_whole: bool) -> str:
     try:
-        return codecs.getincrementaldecoder(encoding)().decode(start, final=is_whole)
+        return codecs.getincrementaldecoder(encoding_of(start))().decode(start, final=is_whole)
     except UnicodeDecodeError:
         return "".join(map(_decoded_line, start.splitlines(keepends=True)))
 

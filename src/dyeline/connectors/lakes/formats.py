@@ -22,12 +22,16 @@ _SUFFIXES: dict[Format, re.Pattern[str]] = {
     "orc": re.compile(r"\.orc$", re.IGNORECASE),
     "csv": re.compile(rf"\.(csv|tsv|psv)(\.({'|'.join(_COMPRESSIONS)}))?$", re.IGNORECASE),
 }
-_CSV_START = 512 * 1024
+CSV_START = 512 * 1024
 _READ_BUFFER = 1024 * 1024
 
 
 def format_named(leaf: str) -> Format | None:
     return next((name for name, suffix in _SUFFIXES.items() if suffix.search(leaf)), None)
+
+
+def compression_named(leaf: str) -> str | None:
+    return _COMPRESSIONS.get(leaf.rpartition(".")[2].lower())
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +70,9 @@ class FileReader:
             return first_records(file, kind, rows)
 
     def _sheet(self, location: Location) -> Sheet:
-        with self.storage.stream(location, _COMPRESSIONS.get(location.leaf.rpartition(".")[2].lower())) as stream:
-            start = stream.read(_CSV_START)
-        return read_sheet(start, is_whole=len(start) < _CSV_START, has_header=self.has_header)
+        with self.storage.stream(location, compression_named(location.leaf)) as stream:
+            start = stream.read(CSV_START)
+        return read_sheet(start, is_whole=len(start) < CSV_START, has_header=self.has_header)
 
 
 def schema_of(file: Any, kind: Format) -> Any:

@@ -47,12 +47,13 @@ class Bucket:
 
     def versions(self, location: Location) -> list[Version]:
         """Of the object there and of all that are under it, markers included. Those of one object come newest first."""
-        key = key_of(location)
+        return [it for it in self.starting(key_of(location)) if f"{it.location.path}/".startswith(f"{location.path}/")]
+
+    def starting(self, prefix: str) -> list[Version]:
         listed: list[dict[str, Any]] = []
         pages = self.client.get_paginator("list_object_versions")
-        for page in pages.paginate(Bucket=self.name, Prefix=key, PaginationConfig={"PageSize": _PAGE}):
+        for page in pages.paginate(Bucket=self.name, Prefix=prefix, PaginationConfig={"PageSize": _PAGE}):
             listed += [*page.get("Versions", ()), *(it | {"Marker": True} for it in page.get("DeleteMarkers", ()))]
-        listed = [it for it in listed if not key or f"{it['Key']}/".startswith(f"{key}/")]
         listed.sort(key=lambda it: (it["Key"], not it["IsLatest"], -it["LastModified"].timestamp()))
         return [it for _, same in groupby(listed, lambda it: it["Key"]) for it in self._history(list(same))]
 
@@ -84,22 +85,23 @@ class Bucket:
             raise UnavailableError(f"S3 refused to delete {len(codes):,} of the old versions: {codes[0][:40]}")
         return list(dict.fromkeys(version for version, _ in refused))
 
-    def locked_until(self, version: Version) -> int | None:
-        """FOREVER under a legal hold."""
+    def locked_until(self, version: Version, at: int | None = None) -> int | None:
+        """The end of a lock that held at that time, or holds now. FOREVER under a legal hold."""
         head = {} if version.is_marker else self.asked("head_object", **self._address(version))
         if head.get("ObjectLockLegalHoldStatus") == "ON":
             return FOREVER
         until = head.get("ObjectLockRetainUntilDate")
-        return _moment(until) if until and _moment(until) > now() else None
+        return moment_of(until) if until and moment_of(until) > (at or now()) else None
 
     def expires_at(self, versions: Iterable[Version]) -> int | None:
         """When the bucket's lifecycle rules will have let all of these go. None if one would stay for ever."""
-        rules = self.asked("get_bucket_lifecycle_configuration", Bucket=self.name).get("Rules", ())
-        ends = [
-            max(min((_expiry(rule, it) for rule in rules), default=FOREVER), self.locked_until(it) or 0)
-            for it in versions
-        ]
+        ends = [max(end, self.locked_until(version) or 0) for version, end in self.lifetimes(versions).items()]
         return max(ends) if ends and max(ends) < FOREVER else None
+
+    def lifetimes(self, versions: Iterable[Version]) -> dict[Version, int]:
+        """When a lifecycle rule lets each go, or FOREVER."""
+        rules = self.asked("get_bucket_lifecycle_configuration", Bucket=self.name).get("Rules", ())
+        return {it: min((_expiry(rule, it) for rule in rules), default=FOREVER) for it in versions}
 
     def asked(self, operation: str, **arguments: object) -> dict[str, Any]:
         """Nothing, where the bucket has no such setting or will not tell."""
@@ -116,7 +118,7 @@ class Bucket:
             location = Location("s3", self.name, f"/{it['Key']}")
             is_marker, version = "Marker" in it, it.get("VersionId") or "null"
             yield Version(location, version, it.get("Size", 0), is_marker, it["IsLatest"], replaced_at, newer)
-            replaced_at = _moment(it["LastModified"])
+            replaced_at = moment_of(it["LastModified"])
 
     def _address(self, version: Version) -> dict[str, str]:
         return {"Bucket": self.name, "Key": key_of(version.location), "VersionId": version.id}
@@ -149,7 +151,7 @@ def _expiry(rule: dict[str, Any], version: Version) -> int:
     return (version.replaced_at // DAY + int(expiration["NoncurrentDays"]) + 1) * DAY
 
 
-def _moment(time: datetime) -> int:
+def moment_of(time: datetime) -> int:
     return int(time.timestamp() * SECOND)
 
 

@@ -69,6 +69,21 @@ def values_at(table: Any, name: str) -> tuple[Any, Any]:
     return values, owners
 
 
+def leaves_of(values: Any, owners: Any = None, *, decode: bool = True) -> Iterator[tuple[Any, Any]]:
+    """Each array of plain values inside this one, with the row that each value belongs to."""
+    values = plain(values) if decode else values
+    kind, owners = values.type, np.arange(len(values)) if owners is None else owners
+    if pa.types.is_map(kind):
+        yield from leaves_of(values.cast(pa.list_(pa.struct([kind.key_field, kind.item_field]))), owners, decode=decode)
+    elif pa.types.is_struct(kind):
+        for child in values.flatten():
+            yield from leaves_of(child, owners, decode=decode)
+    elif is_list(kind):
+        yield from leaves_of(values.flatten(), np.repeat(owners, lengths_of(values)), decode=decode)
+    else:
+        yield values, owners
+
+
 def rows_of(table: Any, columns: Sequence[str] | None = None) -> Iterator[Row]:
     names = table.schema.names if columns is None else columns
     values = [_by_row(table, name) for name in names]

@@ -1,5 +1,6 @@
 """Which rows of an Arrow table are meant. Each mask is a NumPy array of booleans, one for each row."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dyeline.connectors.erasers.lakes.columns import column_at, is_list, plain, python_values, values_at
+from dyeline.connectors.erasers.lakes.columns import column_at, leaves_of, python_values, values_at
+from dyeline.connectors.erasers.traces import Traces
 from dyeline.model.erasure import Sought, is_blank
 from dyeline.model.rows import Match, Older, Selection, as_text, loosened
 from dyeline.model.times import DAY
@@ -17,6 +19,9 @@ from dyeline.model.times import DAY
 Mask = NDArray[np.bool_]
 
 _ASCII_SPACE = "".join(filter(str.isspace, map(chr, range(128))))
+# What could be part of a number, a time, a UUID or a truth value.
+_NOT_ONLY_TEXT = re.compile(r"[\da-f:.,+ t-]+|true|false")
+_LONGEST_PATTERN = 300
 _MICROSECONDS = {"s": 1_000_000, "ms": 1_000, "us": 1}
 
 
@@ -45,19 +50,26 @@ def left(table: Any, sought: Sought) -> Mask:
 
 
 def traced(table: Any, traces: Sequence[str]) -> Mask:
-    """The rows that hold one of the traces anywhere, at any depth and in any letter case."""
-    mask = np.zeros(table.num_rows, bool)
-    if not traces:
-        return mask
-    for column in table.columns:
-        for values, owners in _leaves(plain(column), np.arange(table.num_rows)):
-            mask[owners[_holding(values, traces)]] = True
+    """Equal to `Traces.in_value` on each row."""
+    mask, sought = np.zeros(table.num_rows, bool), Traces(traces)
+    for column in table.columns if sought else ():
+        for values, owners in leaves_of(column):
+            mask[owners[_holding(values, sought)]] = True
     return mask
+
+
+def tally(table: Any, sought: Sought) -> tuple[int, int]:
+    """How many rows are the person's, and how many others hold a trace, as `Tally` counts them."""
+    theirs = left(table, sought)
+    strays = traced(table, sought.traces) & ~theirs
+    if strays.any():
+        strays &= ~taken(table, Selection(sought.rows.unless))
+    return int(theirs.sum()), int(strays.sum())
 
 
 def holds(table: Any, sought: Sought) -> bool:
     """Whether anything of the person is in it."""
-    return bool(left(table, sought).any() or traced(table, sought.traces).any())
+    return any(tally(table, sought))
 
 
 def _matching(table: Any, part: Match) -> Mask:
@@ -102,30 +114,23 @@ def _older(values: Any, part: Older) -> Mask:
     return _each(values, lambda value: part.takes({part.column: value}))
 
 
-def _holding(values: Any, traces: Sequence[str]) -> Mask:
-    kind = values.type
-    if pa.types.is_integer(kind):
-        numbers = [it for it in traces if it.isdecimal()]
-        return _mask(pc.is_in(values.cast(pa.string()), pa.array(numbers))) if numbers else np.zeros(len(values), bool)
-    if not _is_text(kind):
-        return np.zeros(len(values), bool)
-    return _mask(reduce(pc.or_, (pc.match_substring(values, it, ignore_case=True) for it in traces)))
+def _holding(values: Any, traces: Traces) -> Mask:
+    """Arrow finds the few values that are worth showing to Python."""
+    kind, mask = values.type, np.zeros(len(values), bool)
+    if "binary" in str(kind):
+        return _each(values, traces.in_value)
+    spellings = [it for it in traces.spellings if _is_text(kind) or _NOT_ONLY_TEXT.fullmatch(it)]
+    texts = _texts(values, is_loose=True) if spellings else None
+    for start in range(0, len(spellings), _LONGEST_PATTERN):
+        pattern = "|".join(map(_literal, spellings[start : start + _LONGEST_PATTERN]))
+        mask |= _mask(pc.match_substring_regex(texts, pattern))
+    if mask.any():
+        mask[mask] = _each(values.filter(pa.array(mask)), traces.in_value)
+    return mask
 
 
-def _leaves(values: Any, owners: Any) -> Iterator[tuple[Any, Any]]:
-    """Each array of plain values inside this one, with the row that each value belongs to."""
-    kind = values.type
-    if pa.types.is_map(kind):
-        entries = pa.struct([kind.key_field, kind.item_field])
-        yield from _leaves(values.cast(pa.list_(entries)), owners)
-    elif pa.types.is_struct(kind):
-        for child in values.flatten():
-            yield from _leaves(plain(child), owners)
-    elif is_list(kind):
-        lengths = pc.list_value_length(values).fill_null(0).to_numpy()
-        yield from _leaves(plain(values.flatten()), np.repeat(owners, lengths))
-    else:
-        yield values, owners
+def _literal(text: str) -> str:
+    return "".join(f"\\x{{{ord(letter):x}}}" for letter in text)
 
 
 def _is_text(kind: Any) -> bool:
