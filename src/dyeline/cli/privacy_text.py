@@ -9,8 +9,8 @@ _DONE = ("purged", "held")
 
 
 def print_plan(plan: PrivacyPlan) -> None:
-    _print_steps(plan["datasets"], plan["gaps"])
-    _print_gaps(plan["gaps"])
+    _print_steps(plan["datasets"])
+    _print_reach(plan["datasets"], plan["gaps"])
     for it in plan["requests"]:
         say(_mention(it))
     say(f"Digest: {plan['digest']}")
@@ -60,30 +60,28 @@ def _print_datasets(request: PrivacyRequest) -> None:
         return
     if request["right"] == "access":
         rows = ((_name(it), it["rows"], it["found_by"], _remarks(it)) for it in datasets)
-        table(("dataset", "rows", "found by", "note"), rows, _nowhere(gaps))
+        table(("dataset", "rows", "found by", "note"), rows)
     elif request["stage"] == "planned":
-        _print_steps(datasets, gaps)
+        _print_steps(datasets)
     else:
         states = ((_name(it), it["action"], it["rows"], _state(it), it["reason"]) for it in datasets)
-        table(("dataset", "action", "rows", "state", "note"), states, _nowhere(gaps))
-    _print_gaps(gaps)
+        table(("dataset", "action", "rows", "state", "note"), states)
+    _print_reach(datasets, gaps)
 
 
-def _print_steps(datasets: Sequence[PrivacyDataset], gaps: Sequence[str]) -> None:
+def _print_steps(datasets: Sequence[PrivacyDataset]) -> None:
     rows = (
         (_name(it), _action(it), "?" if it["rows"] is None else it["rows"], it["found_by"], _remarks(it))
         for it in datasets
     )
-    table(("dataset", "action", "rows", "found by", "note"), rows, _nowhere(gaps))
+    table(("dataset", "action", "rows", "found by", "note"), rows)
 
 
-def _print_gaps(gaps: Sequence[str]) -> None:
+def _print_reach(datasets: Sequence[PrivacyDataset], gaps: Sequence[str]) -> None:
+    if all(it["rows"] == 0 and not it["mentions"] for it in datasets):
+        say(f"This person was not found in any dataset{' that could be searched' if gaps else ''}.")
     for gap in gaps:
         say(f"Gap: {gap}")
-
-
-def _nowhere(gaps: Sequence[str]) -> str:
-    return f"This person was not found in any dataset{' that could be searched' if gaps else ''}."
 
 
 def _verdict(request: PrivacyRequest) -> str:

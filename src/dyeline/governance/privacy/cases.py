@@ -42,7 +42,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     verified_by: str | None = None  # who checked the person's identity
     is_extended: bool = False
     purge_now: bool = False
-    closed_at: int | None = None  # when it was refused or withdrawn, or its export expired
+    closed_at: int | None = None  # from when nothing more can be done for it, whatever its stage
 
     @property
     def is_open(self) -> bool:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from dyeline.governance.privacy.plans import Plan
 from dyeline.governance.privacy.requests.veil import HIDDEN, Veil
+from dyeline.governance.privacy.retention.rules import retention_of
 from dyeline.graph.queries.catalog import Catalog
 from dyeline.model.viewer import Viewer
 from dyeline.store.store import Store
@@ -22,12 +23,14 @@ class Background(Struct, frozen=True):
 
 def backgrounds_of(store: Store, plan: Plan) -> dict[str, Background]:
     names, found = {step.asset: step.name.name for step in plan.steps}, {}
+    retention = {asset: retention_of(store, asset) for asset in names}
     with store.projections.read() as tx:
         catalog = Catalog(tx, _ANYONE)
         for step in plan.steps:
             asset = tx.value("SELECT number FROM assets WHERE id = :id", id=step.asset)
             sources = _neighbours(catalog, _SOURCES, asset) or tuple(names[it] for it in step.comes_from if it in names)
-            kept = (step.reason,) if step.action == "keep" and step.reason else ()
+            # A hold's reason may be privileged, so the person is not given it unread.
+            kept = ("kept for a legal reason",) if step.action == "keep" else retention[step.asset]
             found[step.asset] = Background(sources, _neighbours(catalog, _READERS, asset), kept)
     return found
 

@@ -25,6 +25,8 @@ from dyeline.governance.privacy.requests.history import note
 from dyeline.governance.privacy.requests.paperwork import case_in, person_of
 from dyeline.governance.privacy.requests.recipients import notices_to_owners
 from dyeline.governance.privacy.requests.register import cases_of, enrol, save_plan
+from dyeline.governance.privacy.requests.watching import destroy_expired_exports
+from dyeline.graph.index.index import GraphIndex
 from dyeline.model.errors import ConflictError, ForbiddenError
 from dyeline.model.times import now
 from dyeline.model.viewer import Viewer
@@ -53,6 +55,7 @@ class Application:
 @dataclass(frozen=True, slots=True)
 class Desk:
     store: Store
+    index: GraphIndex
     planner: Planner
     get_going: Callable[[str], None]
     officer: Viewer
@@ -69,6 +72,7 @@ class Desk:
         return self.planner.plan(person, purge_now=purge_now), cases
 
     def open(self, asked: Application) -> str:
+        destroy_expired_exports(self.store.records, now())  # which otherwise waits for a server
         plan = self.planner.plan(asked.person, purge_now=asked.purge_now) if asked.identity_check else None
         with self.store.records.write() as tx:
             if twin := next((it for it in cases_of(tx, asked.person) if it.is_open and it.right == asked.right), None):
@@ -102,7 +106,7 @@ class Desk:
             self._replace_plan(case, person, plan)
         require_digest(plan, digest, request=case_id)
         require_review(plan, accept_review=accept_review)
-        export = make_export(self.store, case, person, plan) if case.right == "access" else None
+        export = make_export(self.store, self.index, case, person, plan) if case.right == "access" else None
         with self.store.records.write() as tx:
             case = self.take_plan(tx, _unchanged(tx, case), person, plan)
             if export:

@@ -72,7 +72,7 @@ def withdraw(records: Database, officer: Viewer, case_id: str, remark: str | Non
 
 
 def _close(tx: Transaction, case: Case, stage: Stage) -> None:
-    save_case(tx, replace(case, stage=stage, closed_at=now(), gaps=()))
+    save_case(tx, replace(case, stage=stage, gaps=()))
     forget_person(tx, case.id)
     # Where a person was found says something of them, and no longer proves anything.
     tx.run("DELETE FROM privacy_outcomes WHERE request = :id", id=case.id)

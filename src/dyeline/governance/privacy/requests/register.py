@@ -3,11 +3,21 @@
 from collections.abc import Iterable, Iterator
 
 import msgspec
+from msgspec.structs import replace
 
-from dyeline.governance.privacy.cases import Case, Outcome, Secrets, save_outcomes, save_secrets
+from dyeline.governance.privacy.cases import (
+    Case,
+    Outcome,
+    Secrets,
+    case_with_id,
+    save_case,
+    save_outcomes,
+    save_secrets,
+)
 from dyeline.governance.privacy.identifiers import fingerprint
 from dyeline.governance.privacy.plans import Identifier, Plan, Step
 from dyeline.model.paging import unknown_cursor
+from dyeline.model.times import now
 from dyeline.store.database import Transaction
 
 _BATCH = 500
@@ -62,7 +72,9 @@ def save_plan(tx: Transaction, case_id: str, person: tuple[Identifier, ...], pla
 
 
 def forget_person(tx: Transaction, case_id: str) -> None:
-    """Only the fingerprints stay."""
+    """Only the fingerprints stay. Nothing more can be done for the request, so it is closed."""
+    case = case_with_id(tx, case_id)
+    save_case(tx, replace(case, closed_at=case.closed_at or now()))
     tx.run("DELETE FROM privacy_secrets WHERE request = :id", id=case_id)
     tx.run("DELETE FROM privacy_exports WHERE request = :id", id=case_id)
 

@@ -1,9 +1,7 @@
 """What time does to requests: deadlines near and pass, and exports expire."""
 
-from msgspec.structs import replace
-
 from dyeline.audit.trail import Act, record
-from dyeline.governance.privacy.cases import Case, case_with_id, save_case
+from dyeline.governance.privacy.cases import Case
 from dyeline.governance.privacy.requests.deadlines import day_of
 from dyeline.governance.privacy.requests.register import by_deadline, forget_person
 from dyeline.model.times import DAY
@@ -32,7 +30,6 @@ def destroy_expired_exports(records: Database, at: int) -> None:
     with records.write() as tx:
         for case_id in tx.values(_EXPIRED, at=at):
             forget_person(tx, case_id)
-            save_case(tx, replace(case_with_id(tx, case_id), closed_at=at))
             record(tx, DYELINE, Act("privacy.expire_export", case_id))
 
 
