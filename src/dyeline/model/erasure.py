@@ -30,6 +30,8 @@ class Sought(Struct, frozen=True):
     # Values that are the person's alone, such as an address. They should be nowhere, in any letter case.
     traces: tuple[str, ...] = ()
     erased_at: int | None = None
+    # An examination since then found nothing left, so only what can now be seen counts against the dataset.
+    was_purged: bool = False
 
     def __repr__(self) -> str:
         return "Sought(…)"

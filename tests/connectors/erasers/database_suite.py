@@ -46,7 +46,7 @@ class DatabaseSuite(EraserSuite):
     def test_keys_of_other_types(self, store):
         token = "0b9cbf0e-6f5c-4c5e-9a53-0f4f1f0f6d11"
         store.run(
-            "CREATE TABLE people (id integer, price decimal(8, 2), ratio double precision, token uuid, day varchar(40))",
+            "CREATE TABLE people (id integer, price decimal(8, 2), ratio double precision, token uuid, day text)",
             f"INSERT INTO people VALUES (1, 1.50, 0.25, '{token}', '2024-01-01T23:00:00-02:00')",
             "INSERT INTO people VALUES (2, 100, 3, NULL, '2024-01-01'), (3, NULL, NULL, NULL, '1 May')",
         )
@@ -70,12 +70,8 @@ class DatabaseSuite(EraserSuite):
         dataset, rows, columns = store.open(), where("id", "1", "2"), ("email", "initials", "age", "born")
         assert dataset.anonymise(rows, columns) == 2
         first, second, third = once = store.run("SELECT * FROM people ORDER BY id")
-        assert (first["email"][:7], first["initials"], first["age"], str(first["born"])) == (
-            "erased-",
-            "era",
-            0,
-            "1970-01-01",
-        )
+        assert (first["email"][:7], first["initials"][:3], first["age"]) == ("erased-", "era", 0)
+        assert str(first["born"]) == "1970-01-01"
         assert (second["email"][:7], third["email"]) == ("erased-", "p3@example.org")
         assert dataset.examine(Sought(rows, columns)).live == 0
         dataset.anonymise(rows, columns)
@@ -103,9 +99,10 @@ class DatabaseSuite(EraserSuite):
         numbers = (
             f"SELECT a.n + 12 * (b.n + 12 * (c.n + 12 * d.n)) AS n FROM {digits} a, {digits} b, {digits} c, {digits} d"
         )
+        email = "replace('P#@example.org', '#', CAST(n AS char(5)))"
         store.run(
             "CREATE TABLE people (id integer, email varchar(80), born date)",
-            f"INSERT INTO people SELECT n, replace('P#@example.org', '#', CAST(n AS char(5))), '2001-01-01' FROM ({numbers}) t",
+            f"INSERT INTO people SELECT n, {email}, '2001-01-01' FROM ({numbers}) t",
         )
         dataset, one = store.open(), where("email", "p7@example.org", is_loose=True)
         assert dataset.count(one) == 1

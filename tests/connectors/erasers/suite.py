@@ -37,7 +37,7 @@ class StoreUnderTest(ABC):
 
     @abstractmethod
     def create(self, columns, rows):
-        """`columns` maps names to int, str, date or datetime (in UTC). Rows are dicts; `id` comes first, and is unique."""
+        """`columns` maps names to int, str, date or datetime (in UTC). Rows are dicts, with a unique `id` first."""
 
     @abstractmethod
     def rows(self):

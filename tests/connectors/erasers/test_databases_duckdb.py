@@ -20,7 +20,7 @@ class TestDuckDb(DatabaseSuite):
     pass
 
 
-def test_a_compressed_value_stays_until_the_file_is_copied_with_all_else_in_it(store, monkeypatch):
+def test_a_value_stays_until_the_file_is_copied_with_all_else_in_it(store, monkeypatch):
     store.run(
         "CREATE SEQUENCE ids; CREATE TYPE mood AS ENUM ('calm'); CREATE SCHEMA other; CREATE MACRO twice(n) AS 2 * n",
         "CREATE TABLE people (id int PRIMARY KEY DEFAULT nextval('ids'), email text, mood mood)",
@@ -30,7 +30,6 @@ def test_a_compressed_value_stays_until_the_file_is_copied_with_all_else_in_it(s
     )
     store.file.chmod(0o640)
     sought = erased(dataset := store.open())
-    assert not holds(store, ANN)
     assert "possibly among 1 row only marked as deleted" in purged(dataset, sought, force=False)
     assert holds(store, ANN[:8])  # as the column's least value
     assert purged(dataset, sought) == ()

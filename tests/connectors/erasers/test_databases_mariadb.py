@@ -1,7 +1,9 @@
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 
+from dyeline.connectors.erasers.databases import rewrites
 from dyeline.model.errors import ConflictError
 from dyeline.model.rows import Selection
 from tests.connectors.erasers.database_suite import CascadeSuite, erased, purged, refusal
@@ -41,7 +43,8 @@ def test_the_planners_statistics_are_dropped(store):
 def test_a_narrow_character_set_and_zero_dates(store):
     store.run(
         "CREATE TABLE people (id int, name varchar(20) CHARACTER SET latin1, born date)",
-        "INSERT INTO people VALUES (1, 'Zoë', '0000-00-00'), (2, 'Zoe', '2000-01-01'), (3, 'ZOË', NULL), (4, '?', NULL)",
+        "INSERT INTO people VALUES (1, 'Zoë', '0000-00-00'), (2, 'Zoe', '2000-01-01')",
+        "INSERT INTO people VALUES (3, 'ZOË', NULL), (4, '?', NULL)",
     )
     dataset = store.open()
     assert ids(dataset.read(Selection((older("born", "2001-01-01"),)))) == [2]
@@ -52,3 +55,12 @@ def test_a_narrow_character_set_and_zero_dates(store):
 def test_a_table_that_the_login_cannot_see_is_not_taken_for_gone(store):
     store.run("CREATE TABLE people (id int)", "CREATE TABLE secrets (id int)")
     assert "hidden from this login" in refusal(ConflictError, store.open, "secrets", store.read_only_url())
+
+
+def test_after_a_restart_only_an_earlier_examination_vouches_for_the_files(store, monkeypatch):
+    store.create(COLUMNS, PEOPLE)
+    sought = erased(dataset := store.open())
+    assert purged(dataset, sought) == ()
+    monkeypatch.setattr(rewrites, "_rewrites", {})
+    assert "possibly" in dataset.examine(sought).history[0]
+    assert dataset.examine(replace(sought, was_purged=True)).history == ()

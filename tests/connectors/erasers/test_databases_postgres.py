@@ -137,7 +137,8 @@ def test_types_of_its_own(store):
     store.run(
         "CREATE EXTENSION citext; CREATE DOMAIN address AS citext",
         "CREATE TABLE people (id int, email address, at timestamp, ip inet, more jsonb, raw bytea, tags text[])",
-        "INSERT INTO people VALUES (1, 'a@example.org', '-infinity', '192.0.2.1'), (2, 'A@example.org', '2020-01-01', NULL)",
+        "INSERT INTO people VALUES (1, 'a@example.org', '-infinity', '192.0.2.1')",
+        "INSERT INTO people VALUES (2, 'A@example.org', '2020-01-01', NULL)",
         f"""INSERT INTO people (id, more, raw, tags)
             VALUES (3, '{{"to": "{ANN}"}}', NULL, NULL), (4, NULL, '{ANN}', NULL), (5, NULL, NULL, '{{{ANN}}}')""",
     )

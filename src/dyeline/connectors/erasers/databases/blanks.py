@@ -37,7 +37,8 @@ def _blank(store: Store, table: Table, field: Field, constraints: Constraints) -
     room = min((field.width or 1_000) - len(_PREFIX), _LONGEST_SUFFIX)
     if kind == "text" and room >= _SHORTEST_SUFFIX and (fresh := store.random_text(_PREFIX)):
         # One that is there stays, so that doing it again changes nothing.
-        is_done = f"{field.sql} LIKE '{_PREFIX}%' AND length({field.sql}) = {len(_PREFIX) + room} AND {field.sql} NOT LIKE '%@%'"
-        return f"CASE WHEN {is_done} THEN {field.sql} ELSE substr({fresh}, 1, {len(_PREFIX) + room}) END"
+        name, length = field.sql, len(_PREFIX) + room
+        is_done = f"{name} LIKE '{_PREFIX}%' AND length({name}) = {length} AND {name} NOT LIKE '%@%'"
+        return f"CASE WHEN {is_done} THEN {name} ELSE substr({fresh}, 1, {length}) END"
     message = f"{field.name} in {table.name} cannot be NULL, and no placeholder fits it"
     raise ConflictError(message, hint="leave that column out, or delete the rows")

@@ -17,9 +17,10 @@ from dyeline.connectors.erasers.databases.tables import Field, Kind, Table
 from dyeline.connectors.erasers.traces import Traces
 from dyeline.model.errors import ConflictError
 from dyeline.model.rows import Match, Older, Selection, as_text
+from dyeline.model.times import parse_time
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_TIMES = [(it.replace(tzinfo=UTC) - _EPOCH) // timedelta(microseconds=1) for it in (datetime.min, datetime.max)]
+_TIMES = [parse_time(it, "time") for it in ("0001-01-01", "9999-12-31")]
 _PARSERS: dict[Kind, Callable[[str], object]] = {"integer": int, "uuid": UUID, "date": date.fromisoformat}
 _DECIMAL = re.compile(r"(numeric|decimal|number)\b", re.IGNORECASE)
 _MOST_PATTERNS = 400
@@ -63,7 +64,9 @@ class Conditions:
     def _narrowed(self, field: Field, texts: set[str], *, is_loose: bool) -> Sql:
         """At least the rows with one of these values, by an index where there is one."""
         store = self._store
-        if parse := _PARSERS.get(field.kind) or (_decimal if _DECIMAL.match(field.type) else None):
+        if parse := _PARSERS.get(field.kind) or (
+            _decimal if field.kind == "number" and _DECIMAL.match(field.type) else None
+        ):
             return store.among(field.sql, _parsed(texts, parse), field)
         if field.kind != "text":
             return Sql(f"{field.sql} IS NOT NULL")

@@ -29,7 +29,8 @@ _CONSTRAINTS = f"""
     SELECT column_name, NOT is_nullable,
            column_name IN (SELECT unnest(constraint_column_names) FROM duckdb_constraints()
                            WHERE {_HERE} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE'))
-           OR EXISTS (SELECT 1 FROM duckdb_indexes() WHERE {_HERE} AND is_unique AND contains(expressions, column_name)),
+           OR EXISTS (SELECT 1 FROM duckdb_indexes()
+                      WHERE {_HERE} AND is_unique AND contains(expressions, column_name)),
            FALSE
     FROM duckdb_columns() WHERE {_HERE}"""
 _STORED_ROWS = f"SELECT estimated_size FROM duckdb_tables() WHERE {_HERE}"

@@ -61,11 +61,12 @@ class SqlEraser:
             raise ConflictError(f"{len(found)} tables go by the name {name.name}", hint="rename one of them")
         if found and (found[0].error or not found[0].columns):
             raise ConflictError(f"the columns of {name.name} cannot be read")
-        is_whole_name = homes or "." in name.folded.removeprefix(self._prefix(None))
-        if not found and not (
-            is_whole_name and all(backend.shows_everything(connection, it) for it in homes or [None])
-        ):
-            raise ConflictError(
-                f"{name.name} is not listed, but may be hidden from this login, or dropped and restorable"
-            )
+        if not found and not self._shows_everything(session, name, homes):
+            raise ConflictError(f"{name.name} is not listed, but may be hidden from this login, or be restorable")
         return found[0] if found else None
+
+    def _shows_everything(self, session: Session, name: AssetName, homes: list[str]) -> bool:
+        if homes:
+            return all(self._backend.shows_everything(session.connection, it) for it in homes)
+        names_a_schema = "." in name.folded.removeprefix(self._prefix(None))
+        return names_a_schema and self._backend.shows_everything(session.connection, None)

@@ -93,6 +93,8 @@ class MySqlStore(Store):
             ):
                 # Nothing less can be deleted from a table's history.
                 session.run(f"DELETE HISTORY FROM {table.sql}")
+            if is_versioned:
+                session.run("SET system_versioning_alter_history = KEEP")  # a rebuild counts as altering it
             self._rebuild(session, table, engine)
 
     def history(self, session: Session, table: Table, sought: Sought, seen: Tally) -> Remains:

@@ -19,7 +19,7 @@ _REASONS: tuple[tuple[str, type[DyelineError], str, str], ...] = (
     (r"integrityerror|constraint", ConflictError, "a constraint or trigger forbids it", "change the action for it"),
     (r"raiseexception|\(1644,", ConflictError, "a trigger forbids it", "change the action for it"),
     (
-        r"\block|deadlock|busy|serializ|conflict|different configuration",
+        r"\block|deadlock|busy|could not serialize|conflict|different configuration",
         UnavailableError,
         "another connection is in the way",
         "try again",

@@ -1,6 +1,7 @@
 """When this process saw each table move to new files, which no database records.
 
-A restart forgets it. That is safe: a table whose files cannot be read is then reported as possibly holding more.
+A restart forgets it. That is safe: unless it was found purged before, a table whose files cannot be read is then
+reported as possibly holding more.
 """
 
 from dyeline.connectors.erasers.databases.store import Store
@@ -8,7 +9,7 @@ from dyeline.connectors.erasers.databases.tables import Table
 from dyeline.model.erasure import Sought
 from dyeline.model.times import SECOND, now
 
-REWRITTEN = "that its files were rewritten after the erasure"
+REWRITTEN = "that its files were rewritten, or found clean, after the erasure"
 # Without the time of the erasure, rows may have been deleted by others at any moment.
 _RECENT = 60 * SECOND
 _rewrites: dict[tuple[object, ...], tuple[int, object]] = {}
@@ -25,6 +26,8 @@ def note_rewrite(store: Store, table: Table, started_at: int, identity: object =
 
 
 def was_rewritten(store: Store, table: Table, sought: Sought, identity: object = None) -> bool:
+    if sought.was_purged:
+        return True
     if (rewrite := _rewrites.get(_files(store, table))) is None:
         return False
     since = max(sought.erased_at or now() - _RECENT, _changes.get(_key(store, table), 0))

@@ -44,7 +44,8 @@ def purge(store: Store, session: Session, table: Table, sought: Sought) -> None:
 def history(store: Store, session: Session, table: Table, sought: Sought, seen: Tally) -> Remains:
     session.run("BEGIN")  # reading the schema then keeps writers from moving the pages
     indexes = [it for it in text_indexes(session) if it.is_of(table.name)]
-    found = [f"possibly the full-text index {it.name}" for it in indexes if it.may_keep_deleted(store, session)]
+    suspects = () if sought.was_purged else indexes
+    found = [f"possibly the full-text index {it.name}" for it in suspects if it.may_keep_deleted(store, session)]
     if seen.traces or not was_rewritten(store, table, sought):
         found += [it if seen.traces else f"possibly {it}" for it in _in_files(session, table, seen)]
     examined = "every page of the file, and its logs" if seen.traces else "the file's free pages and its logs"
