@@ -28,8 +28,6 @@ _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 class Workflows:
     """DBOS is started when there is first something to do: it takes seconds, threads and connections."""
 
-    version = _VERSION
-
     def __init__(self, records: Database) -> None:
         self._records = records
         self._defined: dict[str, tuple[Callable[..., Any], int]] = {}
@@ -51,12 +49,15 @@ class Workflows:
             queue.enqueue(workflow, *arguments)
 
     def is_busy_with(self, name: str) -> bool:
-        """Work of another version does not count, since nothing will resume it."""
+        """Work of another version is cancelled: nothing would resume it, and it would keep its place in the queue."""
         from dbos import DBOS
 
         self._start()
-        unended = ["ENQUEUED", "PENDING"]
-        return bool(DBOS.list_workflows(name=name, status=unended, app_version=_VERSION, limit=1, load_input=False))
+        unended = DBOS.list_workflows(name=name, status=["ENQUEUED", "PENDING"], load_input=False, load_output=False)
+        stranded = [it.workflow_id for it in unended if it.app_version not in (None, _VERSION)]
+        for workflow_id in stranded:
+            DBOS.cancel_workflow(workflow_id)
+        return len(unended) > len(stranded)
 
     @staticmethod
     def step(name: str, work: Callable[..., Any], *arguments: object) -> Any:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from dyeline.model.digests import key_of
-from dyeline.model.times import now
+from dyeline.model.times import SECOND, now
 from dyeline.server.follower import Follower
 from dyeline.server.runtime import Runtime
 from dyeline.server.work.durable import workflows_on
 
 _ERASE = "erase"
-# A workflow that failed, because our own database did, is tried again once it is forgotten.
+# Of a workflow that failed, because our own database did.
+_BETWEEN_TRIES = 10 * SECOND
 _REMEMBERED = timedelta(minutes=1)
 _REST_FOR_EACH_PASS = 4
 
@@ -37,7 +38,7 @@ def followers(runtime: Runtime) -> list[Follower]:
             workflows.adopt_orphans()
             workflows.forget_ended(_ERASE, _REMEMBERED)
             if not workflows.is_busy_with(_ERASE):
-                workflows.enqueue(_ERASE, key_of(workflows.version, repr(due)), [case_id for case_id, _ in due])
+                workflows.enqueue(_ERASE, key_of(repr(due), str(now() // _BETWEEN_TRIES)), [case_id for case_id, _ in due])
 
     workflows.define(_ERASE, erase, at_once=1)
     return [

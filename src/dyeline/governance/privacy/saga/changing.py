@@ -65,12 +65,10 @@ class Changes:
 
     def _is_for_us(self, chore: Chore) -> bool:
         step = chore.step
-        if step.action == "recompute":
-            gates.apply_sources(chore)
-        else:
-            gates.apply_children(chore)
-        if not chore.is_open:
-            return False
+        for gate in (gates.apply_approval, gates.apply_sources if step.action == "recompute" else gates.apply_children):
+            gate(chore)
+            if not chore.is_open:
+                return False
         if step.job:
             self._await_job(chore)
         elif step.hand_off and not is_released(chore):

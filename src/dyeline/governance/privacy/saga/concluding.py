@@ -32,8 +32,6 @@ def reopen(tx: Transaction, erasure: Erasure, chores: Sequence[Chore]) -> None:
         chore.progress.is_clear, chore.progress.due_at = False, 0
         chore.outcome = replace(chore.outcome, state="waiting", until=None, reason="the person has been found in it")
     save_chores(tx, chores)
-    erasure.course.is_resting = False
-    save_course(tx, case.id, erasure.course)
     save_case(tx, replace(case, stage="running", completed_at=None, reopenings=case.reopenings + 1))
     record(tx, DYELINE, Act("privacy.reopen", case.id, {"datasets": [it.step.asset for it in chores]}))
     _alert(tx, case, f"reopened {case.reopenings}", "was reopened, because the person's rows came back")
@@ -77,7 +75,7 @@ def conclude(tx: Transaction, erasure: Erasure, lookback: int) -> None:
         _annotate(chore, backups)
     save_chores(tx, chores)
     case = _brought_up_to_date(old, erasure, lookback)
-    erasure.course.is_resting, erasure.course.failed_passes = case.stage != "running", 0
+    erasure.course.failed_passes = 0
     save_course(tx, old.id, erasure.course)
     save_case(tx, case)
     issue_certificate(tx, case.id)

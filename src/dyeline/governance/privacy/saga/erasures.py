@@ -130,6 +130,14 @@ class Erasure:
     def has_returned(self) -> bool:
         return any(it.memory.has_returned for it in self.chores.values())
 
+    def due(self) -> list[Chore]:
+        """With the unfinished steps that may have been waiting for them."""
+        due = {it for it in self.chores.values() if it.is_due()}
+        waiting = [it for it in self.chores.values() if not it.is_verified]
+        while more := [it for it in waiting if it not in due and not due.isdisjoint(it.predecessors())]:
+            due.update(more)
+        return [it for it in self.chores.values() if it in due]
+
     def add(self, step: Step) -> Chore:
         chore = self.chores[step.asset] = Chore(self, step, planned_outcome(step))
         return chore
@@ -159,15 +167,6 @@ def begin(tx: Transaction, erasure: Erasure) -> None:
     save_chores(tx, erasure.chores.values())
     watch_until(tx, erasure.case.id, FOREVER)
     record(tx, DYELINE, Act("privacy.start", erasure.case.id, {"steps": len(erasure.chores)}))
-
-
-def carry_on(tx: Transaction, erasure: Erasure) -> None:
-    """An officer has set it running again, so nothing waits for its next try."""
-    erasure.course.is_resting, erasure.course.replan_at = False, 0
-    for chore in erasure.chores.values():
-        chore.progress.due_at = 0
-    save_course(tx, erasure.case.id, erasure.course)
-    save_chores(tx, erasure.chores.values())
 
 
 def save_chores(tx: Transaction, chores: Iterable[Chore]) -> None:

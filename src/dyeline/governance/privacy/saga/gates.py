@@ -34,9 +34,13 @@ def apply_plan(chore: Chore) -> None:
         chore.settle("not_covered", step.obstacle or "no source lists it")
     elif step.hand_off is None and step.action in REMOVING and not chore.is_readable:
         chore.settle("not_covered", "nothing leads to the person's rows in it")
-    elif chore.progress.unapproved and chore.word.approved_rows is None:
-        chore.progress.stopped_at_rows = step.count or 0
-        chore.settle("manual", f"{step.review or 'the approved plan did not have this step'}: {_TO_APPROVE}")
+
+
+def apply_approval(chore: Chore) -> None:
+    if chore.progress.unapproved and chore.word.approved_rows is None:
+        rows = chore.progress.stopped_at_rows = chore.sight.live if chore.sight else chore.step.count or 0
+        why = chore.step.review or "the approved plan did not have this step"
+        chore.settle("manual", f"{why} (rows: {rows:,}): {_TO_APPROVE}")
 
 
 def apply_holds(store: Store, chores: Sequence[Chore]) -> list[Chore]:

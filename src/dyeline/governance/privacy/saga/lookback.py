@@ -39,7 +39,7 @@ def look(store: Store, not_before: int | None = None) -> None:
     """Schedules the checks that are called for by all that has happened since the last look."""
     with store.records.read() as tx:
         stored, watched = tx.value("SELECT body FROM erasure_watch"), tx.rows(_WATCHED, now=now())
-        scans = dict(tx.rows("SELECT id, listed_at FROM scan_sources WHERE listed_at IS NOT NULL"))
+        scans: dict[str, int] = dict(tx.rows("SELECT id, listed_at FROM scan_sources WHERE listed_at IS NOT NULL"))
         holds = [it.id for it in holds_in_force(tx).in_force]
     if not watched:
         return _forget(store) if stored else None
@@ -76,12 +76,16 @@ def _news(store: Store, before: Seen, seen: Seen, asset_ids: Collection[str]) ->
         sql = "SELECT DISTINCT statement FROM log WHERE position > :after AND position <= :last"
         statements = tx.values(sql, after=before.position, last=seen.position)
     with store.projections.read() as tx:
-        numbers = dict(tx.rows("SELECT id, coalesce(merged_into, number) FROM assets WHERE id IN :ids", ids=asset_ids))
+        numbers: dict[str, int] = dict(
+            tx.rows("SELECT id, coalesce(merged_into, number) FROM assets WHERE id IN :ids", ids=asset_ids)
+        )
         written = set(tx.values(_WRITTEN, statements=statements))
         edges = [
             it for it in tx.rows(_DOWNSTREAM, assets=numbers.values()) if it[1] in written or it[2] > before.known_at
         ]
-        ids = dict(tx.rows("SELECT number, id FROM assets WHERE number IN :numbers", numbers={it[1] for it in edges}))
+        ids: dict[int, str] = dict(
+            tx.rows("SELECT number, id FROM assets WHERE number IN :numbers", numbers={it[1] for it in edges})
+        )
     copies: dict[int, set[str]] = {}
     for origin, copy, _ in edges:
         copies.setdefault(origin, set()).add(ids[copy])

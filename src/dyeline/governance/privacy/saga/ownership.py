@@ -6,7 +6,7 @@ come to be shared selects nothing more. Where that may leave a row of theirs beh
 
 from collections.abc import Callable, Iterator, Sequence
 
-from dyeline.governance.privacy.saga.erasures import Chore, Sight
+from dyeline.governance.privacy.saga.erasures import Chore, Erasure, Sight
 from dyeline.model.erasure import Sought, is_blank
 from dyeline.model.rows import Match, Older, Row, Selection, as_text, loosened
 
@@ -22,12 +22,15 @@ class Ownership:
         self._chore, self._memory, self._digest = chore, chore.memory, digest
         self._planned = Sought(planned, chore.step.columns)
         self._matches = _matches_of(planned)
-        erasure = chore.erasure
-        self._addresses = {loosened(it) for it in (*erasure.plan.traces, *(it.value for it in erasure.person))}
+        self._addresses = _addresses_of(chore.erasure)
         self._by_address = [it for it in self._matches if any(map(self._is_address, it.keys))]
-        self._is_root = not chore.step.comes_from
         is_address = set(primary_key) <= {column for it in self._by_address for column in it.columns}
         self._primary = () if is_address else tuple(primary_key)
+        self._is_root = is_root(chore)
+        # A new account shows in any table of accounts, though the root is a staging table that has been emptied.
+        is_referred_to = any(chore.step.asset in it.step.comes_from for it in chore.predecessors())
+        is_keyed = is_referred_to or any(it.columns == self._primary for it in self._matches)
+        self._has_accounts = self._is_root or bool(self._by_address and self._primary and is_keyed)
 
     def to_read(self) -> tuple[Match | Older, ...]:
         """What the plan selects, and whatever has the keys that were deleted."""
@@ -36,16 +39,16 @@ class Ownership:
         return (*self._planned.rows.any_of, *mentions) + ((Match(self._primary, freed),) if freed else ())
 
     def notice_newcomers(self, rows: Sequence[Row]) -> int:
-        """In a root. Returns how many rows could as well be restored as new."""
+        """Returns how many rows could as well be restored as new."""
         left = [it for it in rows if self._planned.is_left_in(it) and self._bears_address(it)]
         unknown = [it for it in left if not self._is_known(it)]
         is_erased = self._chore.outcome.erased_at is not None or len(unknown) == len(left)
-        if not (self._is_root and self._chore.progress.has_begun and is_erased):
+        if not (self._has_accounts and self._chore.progress.has_begun and is_erased):
             return 0
         old_keys = [it for it in unknown if self._key(it) in self._memory.keys or not self._primary]
         new = [it for it in unknown if it not in old_keys]
         may_be_new = not self._primary or self._chore.step.action == "anonymise" or self._reuses_keys()
-        doubtful = old_keys if may_be_new and not self._chore.is_restored else []
+        doubtful = old_keys if self._is_root and may_be_new and not self._chore.is_restored else []
         self._memory.new_keys.update(filter(None, map(self._key, new + doubtful)))
         self._memory.taken.update(filter(None, map(self._key, doubtful)))
         self._memory.has_returned |= bool(new or doubtful)
@@ -55,8 +58,8 @@ class Ownership:
         """After that of its origins, and after every root's newcomers have been noticed."""
         if self._chore.progress.has_begun:
             doubtful += self._notice_strangers(rows)
-        # A root with a key of its own can tell its new rows by that.
-        tells_new_rows = bool(self._is_root and self._primary and self._chore.progress.has_begun)
+        # A table of accounts with a key of its own can tell its new rows by that.
+        tells_new_rows = bool(self._has_accounts and self._primary and self._chore.progress.has_begun)
         kept, lost, is_blind = self._narrowed(self._matches, self._reused_upstream(), keep_address=tells_new_rows)
         selection = Selection(kept, self._planned.rows.unless + self._newcomers())
         if self._frees_keys():
@@ -154,6 +157,22 @@ class Ownership:
 
     def _print(self, row: Row) -> str:
         return self._digest(repr(sorted((name, as_text(value)) for name, value in row.items())).encode())
+
+
+def is_root(chore: Chore) -> bool:
+    """Whether the person's address enters here, as far as can be read."""
+    addresses = _addresses_of(chore.erasure)
+
+    def has_address(it: Chore) -> bool:
+        matches = _matches_of(it.step.rows) if it.step.rows and it.is_readable else []
+        return any(loosened(value) in addresses for match in matches for key in match.keys for value in key)
+
+    return not chore.step.comes_from or (has_address(chore) and not any(map(has_address, chore.origins())))
+
+
+def _addresses_of(erasure: Erasure) -> set[str]:
+    values = (*erasure.plan.traces, *erasure.plan.spellings, *(it.value for it in erasure.person))
+    return set(map(loosened, values))
 
 
 def _matches_of(rows: Selection) -> list[Match]:

@@ -22,7 +22,6 @@ class Course(Struct, omit_defaults=True):
     replan_at: int | None = None
     failed_replans: int = 0
     failed_passes: int = 0
-    is_resting: bool = False  # its stage was last left as complete or incomplete
 
 
 class Progress(Struct, omit_defaults=True):

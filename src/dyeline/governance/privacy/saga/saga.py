@@ -18,7 +18,6 @@ from dyeline.governance.privacy.saga.erasures import (
     Chore,
     Erasure,
     begin,
-    carry_on,
     commit,
     load_erasure,
     reason_for,
@@ -92,8 +91,6 @@ class Saga:
             elif not erasure.course.approved_at:
                 note_outages(erasure, erasure.plan)
                 begin(tx, erasure)
-            elif erasure.course.is_resting and erasure.case.stage == "running":
-                carry_on(tx, erasure)
             return erasure
         return None
 
@@ -128,12 +125,12 @@ class Saga:
             save_chores(tx, erasure.chores.values())
             if erasure.plan.steps != steps:
                 record(tx, DYELINE, Act("privacy.replan", case_id, {"added": [it.step.asset for it in added]}))
-            if found := [it for it in added if it.step.count and course.is_resting]:
+            if found := [it for it in added if it.step.count and erasure.case.stage != "running"]:
                 reopen(tx, erasure, found)
 
     def _survey(self, erasures: Sequence[Erasure]) -> tuple[list[Chore], set[Erasure]]:
         """The steps that are due, and the requests to plan again while the new rows are still there to lead on."""
-        due = [it for erasure in erasures for it in erasure.chores.values() if it.is_due()]
+        due = [it for erasure in erasures for it in erasure.due()]
         self._admit(due)
         seen = Survey(self._store, _still_open(due)).take()
         outgrown = {it.erasure for it in seen if it.sight and it.sight.has_new_rows}
@@ -168,12 +165,9 @@ def _still_open(chores: Sequence[Chore]) -> list[Chore]:
 
 
 def _woken(erasures: Sequence[Erasure], due: Sequence[Chore]) -> Iterator[Chore]:
-    """Steps outside this pass that its work bears on: a copy may have been refilled, and a parent may have waited."""
+    """The copies, outside this pass, of rows that it removed: they may have been refilled in the meantime."""
     worked_on = set(due)
     for chore in (it for erasure in erasures for it in erasure.chores.values() if it not in worked_on):
-        is_freed = not chore.is_verified and any(
-            it in worked_on and it.progress.is_clear for it in chore.predecessors()
-        )
-        if is_freed or any(it.has_changed_rows for it in (*chore.origins(), *chore.predecessors())):
+        if any(it.has_changed_rows for it in (*chore.origins(), *chore.predecessors())):
             chore.progress.due_at = 0
             yield chore

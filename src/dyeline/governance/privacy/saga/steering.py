@@ -1,7 +1,9 @@
 """What officers and hand-offs may ask of an erasure that has been approved."""
 
+from msgspec.structs import replace
+
 from dyeline.audit.trail import Act, record
-from dyeline.governance.privacy.cases import Case, Outcome, case_with_id, outcomes_of
+from dyeline.governance.privacy.cases import Case, Outcome, case_with_id, outcomes_of, save_case
 from dyeline.governance.privacy.requests.approvers import why_not_approver
 from dyeline.governance.privacy.saga.erasures import Chore, Erasure, load_erasure
 from dyeline.governance.privacy.saga.progress import Progress, Standing, Word, ask_to_replan, standings_of, tell
@@ -39,6 +41,8 @@ class Steering:
             is_forced = purge_now and chore.outcome.state != "purged"
             tell(self._tx, self._case.id, asset, said={"force_at": now()} if is_forced else {})
         ask_to_replan(self._tx, self._case.id)
+        if self._case.stage == "incomplete":
+            save_case(self._tx, replace(self._case, stage="running"))
         record(self._tx, self._catalog.viewer, Act("privacy.resume", self._case.id, {"purge_now": purge_now}))
 
     def approve(self, asset: str, rows: int, *, second_approver: bool) -> None:

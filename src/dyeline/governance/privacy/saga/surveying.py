@@ -14,7 +14,7 @@ from dyeline.governance.privacy.saga.batches import (
 )
 from dyeline.governance.privacy.saga.erasures import Chore
 from dyeline.governance.privacy.saga.gates import apply_holds, most_rows, stop_for_growth
-from dyeline.governance.privacy.saga.ownership import Ownership
+from dyeline.governance.privacy.saga.ownership import Ownership, is_root
 from dyeline.governance.privacy.stores import Stores
 from dyeline.model.answers.privacy_sagas import RowMatch, StepRows
 from dyeline.model.erasure import Erasable
@@ -35,7 +35,7 @@ class Survey:
     def take(self) -> list[Chore]:
         """Returns those that were seen: the steps themselves, and the erased ones whose keys they go by."""
         erasures = {it.erasure for it in self._wanted}
-        roots = [it for erasure in erasures for it in erasure.chores.values() if not it.step.comes_from]
+        roots = [it for erasure in erasures for it in erasure.chores.values() if is_root(it)]
         origins = [origin for it in self._wanted for origin in it.origins()]
         chores = list(dict.fromkeys([*self._wanted, *filter(_may_have_freed_keys, roots + origins)]))
         for_each_source(chores, self._read_source)

@@ -17,7 +17,7 @@ from dyeline.governance.privacy.saga.erasures import Chore, commit, reason_for
 from dyeline.governance.privacy.saga.gates import apply_holds
 from dyeline.governance.privacy.stores import Stores
 from dyeline.model.erasure import Erasable, Remains
-from dyeline.model.times import now
+from dyeline.model.times import FOREVER, now
 from dyeline.store.store import Store
 
 _GONE = Remains(examined=("its source, where the dataset no longer exists",))
@@ -51,7 +51,7 @@ class Verification:
 
     def _purge(self, stores: Stores, chores: Sequence[Chore]) -> None:
         for group in alike(chores):
-            forced = [it for it in group if (_force_time(it) or now() + 1) <= now()]
+            forced = [it for it in group if (_force_time(it) or FOREVER) <= now()]
             try:
                 if dataset := open_dataset(stores, group[0]):
                     for part in parts_of(group):
