@@ -14,7 +14,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from dyeline.connectors.definitions import with_tables
 from dyeline.connectors.lakes.glue_files import GlueFiles
-from dyeline.connectors.lakes.locations import location_of
+from dyeline.connectors.lakes.locations import Location, location_of
 from dyeline.connectors.lakes.storage import Storage
 from dyeline.connectors.lakes.tables import Lake
 from dyeline.connectors.nesting import with_fields
@@ -39,18 +39,18 @@ class GlueCatalog(Lake):
         if address is None:
             hint = "write glue://eu-west-1, or glue://eu-west-1/123456789012 for another account's"
             raise BadInputError("that is not a Glue catalog's URL", hint=hint, field="url")
-        self._region, self._account = address[1].lower(), address[2]
+        self.region, self.account = address[1].lower(), address[2]
         self._chosen = options.choice("databases")
-        self._storage = Storage(options)
+        self.storage = Storage(options)
         options.refuse_the_rest()
 
     def _scan(self) -> Iterator[Dataset | Unreadable]:
-        catalog = {"CatalogId": self._account} if self._account else {}
-        with self._failures.reaching(f"the Glue catalog in {self._region}"):
-            glue = self._client("glue")
+        catalog = {"CatalogId": self.account} if self.account else {}
+        with self._failures.reaching(f"the Glue catalog in {self.region}"):
+            glue = self.client("glue")
             databases = list(_pages(glue, "get_databases", "DatabaseList", **catalog))
-            account = self._account or next(filter(None, (it.get("CatalogId") for it in databases)), None)
-            account = account or self._client("sts").get_caller_identity()["Account"]
+            account = self.account or next(filter(None, (it.get("CatalogId") for it in databases)), None)
+            account = account or self.client("sts").get_caller_identity()["Account"]
         names = sorted(database["Name"] for database in databases)
         for absent in self._chosen.unmatched(names):
             yield Unreadable(f"there is no database {absent}, or this role may not see it")
@@ -61,26 +61,24 @@ class GlueCatalog(Lake):
                 yield Unreadable(f"database {database}: {self._failures.reason(error)}")
                 continue
             for table in tables:
-                name = _name(f"arn:aws:glue:{self._region}:{account}", database, table["Name"])
+                name = _name(f"arn:aws:glue:{self.region}:{account}", database, table["Name"])
                 yield self._dataset(name, database, table)
 
-    def _client(self, service: str) -> Any:
-        keys = self._storage
-        session = boto3.Session(keys.access_key, keys.secret_key, keys.session_token, self._region)
+    def client(self, service: str) -> Any:
+        keys = self.storage
+        session = boto3.Session(keys.access_key, keys.secret_key, keys.session_token, self.region)
         return session.client(service, endpoint_url=keys.given_endpoint, config=_CONFIG)
 
     def _dataset(self, name: AssetName, database: str, table: Mapping[str, Any]) -> Dataset | Unreadable:
         stored, parameters = table.get("StorageDescriptor", {}), table.get("Parameters", {})
         is_view = table.get("TableType", "").endswith("VIEW")
-        # Spark registers a Delta table under a made-up location, and keeps the real one with the SerDe.
-        path = stored.get("SerdeInfo", {}).get("Parameters", {}).get("path") or stored.get("Location") or ""
-        location = None if is_view else location_of(path)
+        location = None if is_view else stored_at(table)
         own = _spark_columns(parameters) or _columns(stored.get("Columns", ()))
         columns = {column.name: column for column in (*own, *_columns(table.get("PartitionKeys", ())))}
         if not columns:
             return Unreadable("the catalog lists no columns for it", name)
         is_on_s3 = location is not None and location.scheme == "s3"
-        self._tables[name.key] = GlueFiles(self._storage, location, table) if location and is_on_s3 else None
+        self._tables[name.key] = GlueFiles(self.storage, location, table) if location and is_on_s3 else None
         return Dataset(
             name,
             tuple(field for column in columns.values() for field in with_fields(column, "hive")),
@@ -89,6 +87,12 @@ class GlueCatalog(Lake):
             definition=_definition(table.get("ViewOriginalText"), name.namespace, database) if is_view else None,
             location=location.name if location else None,
         )
+
+
+def stored_at(table: Mapping[str, Any]) -> Location | None:
+    stored = table.get("StorageDescriptor", {})
+    # Spark registers a Delta table under a made-up location, and keeps the real one with the SerDe.
+    return location_of(stored.get("SerdeInfo", {}).get("Parameters", {}).get("path") or stored.get("Location") or "")
 
 
 def _name(namespace: str, database: str, table: str) -> AssetName:

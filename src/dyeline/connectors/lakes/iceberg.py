@@ -27,7 +27,7 @@ _FORMATS: dict[FileFormat, Format] = {FileFormat.PARQUET: "parquet", FileFormat.
 _ID_KEYS = (b"PARQUET:field_id", b"iceberg.id")
 
 
-class _Files(PyArrowFileIO):
+class IcebergFiles(PyArrowFileIO):
     """Opens files with the source's credentials. PyIceberg's own choice would obey the table's properties."""
 
     def __init__(self, storage: Storage, home: Location) -> None:
@@ -39,6 +39,9 @@ class _Files(PyArrowFileIO):
         if found is None or found.scheme != self._home.scheme:
             raise OSError("its metadata points to another kind of file system")
         return PyArrowFile(location, found.full_path, self._storage.filesystem(found))
+
+    def new_output(self, location: str) -> PyArrowFile:
+        return self.new_input(location)
 
 
 class Iceberg:
@@ -54,19 +57,12 @@ class Iceberg:
 
     @classmethod
     def at(cls, storage: Storage, metadata_file: Location) -> "Iceberg":
-        files = _Files(storage, metadata_file)
+        files = IcebergFiles(storage, metadata_file)
         return cls(FromInputFile.table_metadata(files.new_input(metadata_file.url)), files)
 
     @classmethod
     def newest_of(cls, storage: Storage, metadata: Sequence[Entry]) -> "Iceberg":
-        """Without its catalog, the best guess at a table's state is the highest version."""
-
-        def version(entry: Entry) -> tuple[int, int]:
-            numbered = _METADATA.fullmatch(entry.location.leaf)
-            return int(numbered[1]) if numbered else -1, entry.modified_at or 0
-
-        candidates = (it for it in metadata if it.location.leaf.endswith((".metadata.json", ".metadata.json.gz")))
-        return cls.at(storage, max(candidates, key=version).location)
+        return cls.at(storage, newest_metadata(metadata))
 
     def describe(self, name: AssetName) -> Dataset:
         stored_at = self.location.name if self.location else None
@@ -104,6 +100,20 @@ class Iceberg:
             if manifest.content == ManifestContent.DATA:
                 entries = manifest.fetch_manifest_entry(self._files)
                 yield from (it.data_file for it in entries if it.data_file.file_format in _FORMATS)
+
+
+def is_metadata(location: Location) -> bool:
+    return location.leaf.endswith((".metadata.json", ".metadata.json.gz"))
+
+
+def newest_metadata(entries: Sequence[Entry]) -> Location:
+    """Without its catalog, the best guess at a table's state is the highest version."""
+
+    def version(entry: Entry) -> tuple[int, int]:
+        numbered = _METADATA.fullmatch(entry.location.leaf)
+        return int(numbered[1]) if numbered else -1, entry.modified_at or 0
+
+    return max((it for it in entries if is_metadata(it.location)), key=version).location
 
 
 def _id_of(field: Any) -> bytes | None:
