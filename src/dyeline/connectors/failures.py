@@ -22,6 +22,8 @@ _EXTRAS = {
     "deltalake": "lake",
     "pyiceberg": "lake",
     "boto3": "glue",
+    "redis": "redis",
+    "confluent_kafka": "kafka",
 }
 
 
