@@ -31,9 +31,7 @@ def print_rule(rule: RetentionRule) -> None:
     if rule["enabled"]:
         say(f"It is enabled. Next run: {_schedule(rule)}")
     else:
-        say(
-            f"It is disabled. Try it with `dyeline retention run {name} --dry-run`, then `dyeline retention enable {name}`."
-        )
+        say(f"It is disabled: `dyeline retention run {name} --dry-run` tries it, and `retention enable` starts it.")
 
 
 def print_runs(page: Page[RetentionRunCard]) -> None:

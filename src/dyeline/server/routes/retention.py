@@ -133,7 +133,7 @@ def run_retention_rule(call: Officer, name: str, dry_run: bool = False) -> Respo
     """Answers when the run has ended."""
     runner = Runner(call.runtime.store, call.runtime.privacy.planner)
     run = (runner.rehearse if dry_run else runner.run)(call.viewer, name)
-    return get_retention_run(call, run.id)
+    return _run(call, run.id)
 
 
 @router.get("/retention/runs", response_model=Page[RetentionRunCard])
@@ -145,6 +145,10 @@ def get_retention_runs(call: Officer, rule: Label | None = None, limit: Limit = 
 
 @router.get("/retention/runs/{run_id}", response_model=RetentionRun)
 def get_retention_run(call: Officer, run_id: str) -> Response:
+    return _run(call, run_id)
+
+
+def _run(call: Call, run_id: str) -> Response:
     with call.runtime.store.records.read() as tx, call.catalog() as catalog:
         return answer(shown_run(tx, catalog, runs.run_with_id(tx, run_id)))
 

@@ -20,8 +20,8 @@ from dyeline.store.store import Store
 _PAGE = 2_000
 _SELECT = """SELECT number, id, kind, state, portrait, marks.body FROM assets
     LEFT JOIN portraits ON portraits.asset = number LEFT JOIN marks ON marks.asset = number"""
-_NAMES = f"""SELECT namespace, names.name FROM spans JOIN names ON names.number = spans.name
-    WHERE asset = :asset AND until = {FOREVER} AND held = 1 AND known_to IS NULL"""
+_NAMES = f"""SELECT asset, namespace, names.name FROM spans JOIN names ON names.number = spans.name
+    WHERE asset IN :numbers AND until = {FOREVER} AND held = 1 AND known_to IS NULL"""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,9 @@ def _each(tx: Transaction, column: str, table: str) -> Iterator[tuple[int, bytes
 
 def _datasets(tx: Transaction, numbers: Sequence[int]) -> Iterator[Dataset]:
     sql = f"{_SELECT} WHERE number IN :numbers AND merged_into IS NULL ORDER BY name, number"
+    names = defaultdict(list)
+    for number, *name in tx.rows(_NAMES, numbers=numbers):
+        names[number].append(AssetName(*name))
     for number, asset_id, kind, state, drawn, marks in tx.rows(sql, numbers=numbers):
-        names = [AssetName(*it) for it in tx.rows(_NAMES, asset=number)]
         portrait = decode_portrait(drawn or b"{}")
-        yield Dataset(asset_id, kind, state, names, portrait, InForce(portrait, decode_marks(marks)))
+        yield Dataset(asset_id, kind, state, names[number], portrait, InForce(portrait, decode_marks(marks)))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from dyeline.audit.trail import Act, record
 from dyeline.governance.privacy.holds import same_datasets
-from dyeline.governance.privacy.retention.datasets import dataset_with_id
+from dyeline.governance.privacy.retention.datasets import Dataset, dataset_with_id
 from dyeline.model.answers.retention import RetentionAction
 from dyeline.model.errors import BadInputError, NotFoundError
 from dyeline.model.times import SECOND, now
@@ -36,7 +36,7 @@ class Terms(Struct, frozen=True):
         when = f"{self.after_days:,} day{'s' * (self.after_days != 1)} after {self.time_column}"
         if self.action == "delete":
             return f"rows are deleted {when}"
-        return f"{', '.join(self.columns) or self.tag or 'personal data'} is anonymised {when}"
+        return f"rows are anonymised ({', '.join(self.columns) or 'their tagged columns'}) {when}"
 
 
 class Rule(Struct, frozen=True):
@@ -47,6 +47,11 @@ class Rule(Struct, frozen=True):
     set_at: int
     is_enabled: bool = False
     due_at: int | None = None
+
+    def applies_to(self, dataset: Dataset, own_ids: Collection[str]) -> bool:
+        """`own_ids` are all those of the rule's asset. A dataset without the time column is never swept."""
+        is_meant = dataset.id in own_ids or self.terms.tag in dataset.tags
+        return is_meant and dataset.may_hold_rows and dataset.spelled(self.terms.time_column) is not None
 
 
 def all_rules(tx: Transaction) -> list[Rule]:
@@ -116,15 +121,14 @@ def retention_of(store: Store, asset_id: str) -> tuple[str, ...]:
     if not rules:
         return ()
     with store.projections.read() as tx:
-        dataset, ids = dataset_with_id(tx, asset_id), same_datasets(tx, [asset_id])
-    if dataset is None:
-        return ()
-    applying = (it.terms for it in rules if is_about(it, ids, dataset.tags) and dataset.spelled(it.terms.time_column))
-    return tuple(dict.fromkeys(it.in_words() for it in applying))
+        dataset = dataset_with_id(tx, asset_id)
+        applying = [it for it in rules if dataset and it.applies_to(dataset, assets_of(tx, it))]
+    return tuple(dict.fromkeys(it.terms.in_words() for it in applying))
 
 
-def is_about(rule: Rule, asset_ids: Collection[str], tags: Collection[str]) -> bool:
-    return rule.terms.asset in asset_ids or rule.terms.tag in tags
+def assets_of(projections: Transaction, rule: Rule) -> list[str]:
+    """The ids of its asset, after any merge and in every incarnation. A rule on a tag has none."""
+    return same_datasets(projections, [rule.terms.asset]) if rule.terms.asset else []
 
 
 def _next_time(rule: Rule, *, failed: bool = False) -> int | None:

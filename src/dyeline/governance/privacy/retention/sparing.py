@@ -10,7 +10,7 @@ from dyeline.governance.privacy.retention.datasets import Child, Dataset, Famili
 from dyeline.governance.privacy.stores import Stores
 from dyeline.model.errors import DyelineError
 from dyeline.model.names import AssetName
-from dyeline.model.rows import Match, Selection, as_text
+from dyeline.model.rows import Match, Selection, as_text, match
 from dyeline.store.database import Database
 
 
@@ -55,16 +55,17 @@ class HeldPeople:
 
     def _rows_of(self, hold: Hold, dataset: Dataset) -> list[Match]:
         plan, step = self._plan(hold), self._steps_kept(hold).get(dataset.id)
-        if step is None and hold.reaches(dataset.id, dataset.tags):
-            if dataset.id in hold.assets:
-                raise _unresolved(hold, "the hold names this dataset, but no row of theirs was found in it")
-            if any(it.obstacle and it.source and it.rows and it.count is None for it in plan.steps):
-                raise _unresolved(hold, "a store that may lead to them cannot be read")
-        if step is None:
+        if step is None and not hold.reaches(dataset.id, dataset.tags):
             return []
-        selections = [it for it in (step.rows, *(mention.rows for mention in step.mentions)) if it]
-        if step.obstacle or not selections:
-            raise _unresolved(hold, "nothing leads to them here, or a store on the way cannot be read")
+        if _may_lack_keys(plan):
+            raise _unresolved(hold, "not all of their keys could be found; `dyeline erase` without --yes shows why")
+        if step is None and dataset.id in hold.assets:
+            raise _unresolved(hold, "the hold names this dataset, but no row of theirs was found in it")
+        if step is None:
+            return _by_address(hold, dataset)
+        if step.rows is None or step.count is None:
+            raise _unresolved(hold, "it may hold them, but nothing leads to their rows")
+        selections = step.rows, *(it.rows for it in step.mentions)
         return [it for selection in selections for it in selection.any_of if isinstance(it, Match)]
 
     def _steps_kept(self, hold: Hold) -> dict[str, Step]:
@@ -90,6 +91,18 @@ class HeldPeople:
         with self._projections.read() as tx:
             dataset = dataset_with_id(tx, asset_id)
         return dataset.tags if dataset else frozenset()
+
+
+def _by_address(hold: Hold, dataset: Dataset) -> list[Match]:
+    """A plan leaves out the datasets that the privacy rules ignore, which is no reason to lose held rows."""
+    addresses = [it.value for it in hold.person if it.kind == "email"]
+    return [match(it, addresses, is_loose=True) for it in dataset.columns_tagged("pii.email") if addresses]
+
+
+def _may_lack_keys(plan: Plan) -> bool:
+    """Datasets with no source are a gap in every plan, and no key could have been read from them anyway."""
+    is_unread = any(it.source and it.rows and it.count is None for it in plan.steps)
+    return is_unread or any("with no source" not in gap for gap in plan.gaps)
 
 
 def _unresolved(hold: Hold, why: str) -> UnfitError:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from dyeline.governance.privacy.holds import Holds, holds_in_force, same_datasets
+from dyeline.governance.privacy.holds import Holds, holds_in_force
 from dyeline.governance.privacy.planning.planner import Planner
 from dyeline.governance.privacy.retention.columns import UnfitError, blanked_columns, doubt_about_times, time_column
 from dyeline.governance.privacy.retention.datasets import (
@@ -16,7 +16,7 @@ from dyeline.governance.privacy.retention.datasets import (
     datasets_tagged,
     datasets_with_ids,
 )
-from dyeline.governance.privacy.retention.rules import Rule, stands
+from dyeline.governance.privacy.retention.rules import Rule, assets_of, stands
 from dyeline.governance.privacy.retention.runs import Result, Run, note_unpurged, unpurged_since
 from dyeline.governance.privacy.retention.sparing import HeldPeople, reason_to_skip
 from dyeline.governance.privacy.saga.changing import sole_writer
@@ -63,7 +63,7 @@ class Sweep:
         with self._store.projections.read() as tx:
             if terms.tag:
                 return [it for it in datasets_tagged(tx, terms.tag) if it.may_hold_rows]
-            return [it for it in datasets_with_ids(tx, same_datasets(tx, [terms.asset or ""])) if it.may_hold_rows]
+            return [it for it in datasets_with_ids(tx, assets_of(tx, self._rule)) if it.may_hold_rows]
 
     def _result_of(self, target: Target) -> Result | None:
         try:
