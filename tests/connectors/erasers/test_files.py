@@ -178,9 +178,11 @@ def test_a_symbolic_link_stays_and_its_target_keeps_its_permissions(tmp_path, pe
     assert (people.read_text(), people.stat().st_mode & 0o777) == (AFTER, 0o440)
 
 
-def test_a_hard_link_is_history_until_it_is_removed(tmp_path, people):
+@pytest.mark.parametrize("name", ["lake/people.csv", "symbolic.csv"])
+def test_a_hard_link_is_history_until_it_is_removed(tmp_path, people, name):
     (tmp_path / "backup").hardlink_to(people)
-    dataset = opened(people)
+    (tmp_path / "symbolic.csv").symlink_to(people)
+    dataset = opened(tmp_path / name)
     dataset.delete(HERS)
     dataset.purge(SOUGHT, force=True)
     assert (people.read_text(), (tmp_path / "backup").read_text()) == (AFTER, BEFORE)

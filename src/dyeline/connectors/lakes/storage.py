@@ -2,7 +2,7 @@
 
 import os
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,14 @@ class Storage:
 
     def entry(self, location: Location) -> Entry | None:
         info = self.filesystem(location).get_file_info(location.full_path)
-        return None if info.type == fs.FileType.NotFound else _entry(location, info)
+        if info.type == fs.FileType.NotFound:
+            return None
+        entry = _entry(location, info)
+        # SeaweedFS says that a folder of a versioned bucket is an empty object.
+        if location.scheme == "s3" and not entry.is_folder and not entry.size:
+            inside = fs.FileSelector(location.full_path, allow_not_found=True)
+            return replace(entry, is_folder=bool(self.filesystem(location).get_file_info(inside)))
+        return entry
 
     def entries(self, folder: Location, *, recursive: bool = False) -> list[Entry]:
         found = self.filesystem(folder).get_file_info(fs.FileSelector(folder.full_path, recursive=recursive))

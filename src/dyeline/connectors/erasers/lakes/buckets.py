@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import groupby
 from typing import IO, Any
 from weakref import WeakKeyDictionary
@@ -71,19 +72,19 @@ class Bucket:
 
     def remove(self, versions: Sequence[Version]) -> list[Version]:
         """For good. Returns those that Object Lock keeps; any other refusal is raised once all have been tried."""
-        refused: list[tuple[Version, str]] = []
+        codes: dict[str, str] = {}
         for start in range(0, len(versions), _MOST_DELETED):
-            batch = {(key_of(it.location), it.id): it for it in versions[start : start + _MOST_DELETED]}
-            objects = [{"Key": key, "VersionId": version} for key, version in batch]
+            objects = [{"Key": key_of(it.location), "VersionId": it.id} for it in versions[start : start + _MOST_DELETED]]
             answer = self.client.delete_objects(Bucket=self.name, Delete={"Objects": objects, "Quiet": True})
             # The answer is a 200 even when nothing was deleted.
-            for error in answer.get("Errors", ()):
-                named = [it for (key, _), it in batch.items() if key == error.get("Key")]
-                refused += [(it, error.get("Code", "")) for it in named if error.get("VersionId") in (it.id, None)]
-        refused = [(it, code) for it, code in refused if code not in ("NoSuchKey", "NoSuchVersion")]
-        if codes := [code for version, code in refused if self.locked_until(version) is None]:
-            raise UnavailableError(f"S3 refused to delete {len(codes):,} of the old versions: {codes[0][:40]}")
-        return list(dict.fromkeys(version for version, _ in refused))
+            codes |= {error["Key"]: error.get("Code", "") for error in answer.get("Errors", ())}
+        # Not every store says which version of an object it refused.
+        remaining = {(it.location, it.id) for key in codes for it in self.starting(key)}
+        kept = [it for it in versions if (it.location, it.id) in remaining and key_of(it.location) in codes]
+        if refused := [it for it in kept if self.locked_until(it) is None]:
+            code = codes[key_of(refused[0].location)][:40]
+            raise UnavailableError(f"S3 refused to delete {len(refused):,} of the old versions: {code}")
+        return kept
 
     def locked_until(self, version: Version, at: int | None = None) -> int | None:
         """The end of a lock that held at that time, or holds now. FOREVER under a legal hold."""
@@ -156,19 +157,29 @@ def moment_of(time: datetime) -> int:
 
 
 def _client(storage: Storage, location: Location) -> Any:
-    import boto3
-    from botocore import UNSIGNED
-    from botocore.config import Config
+    from botocore import UNSIGNED, config, session
 
-    region = storage.filesystem(location).region
-    session = boto3.Session(storage.access_key, storage.secret_key, storage.session_token, region)
-    config = Config(
-        connect_timeout=10,
-        read_timeout=60,
-        retries={"mode": "standard"},
-        signature_version=UNSIGNED if storage.is_anonymous else None,
+    opened, endpoint = session.get_session(), storage.endpoint
+    opened.register_component("data_loader", _loader())
+    return opened.create_client(
+        "s3",
+        region_name=storage.filesystem(location).region,
+        endpoint_url=endpoint and (endpoint if "://" in endpoint else f"https://{endpoint}"),
+        aws_access_key_id=storage.access_key,
+        aws_secret_access_key=storage.secret_key,
+        aws_session_token=storage.session_token,
+        config=config.Config(
+            connect_timeout=10,
+            read_timeout=60,
+            retries={"mode": "standard"},
+            signature_version=UNSIGNED if storage.is_anonymous else None,
+        ),
     )
-    endpoint = storage.endpoint
-    return session.client(
-        "s3", endpoint_url=endpoint and (endpoint if "://" in endpoint else f"https://{endpoint}"), config=config
-    )
+
+
+@cache
+def _loader() -> Any:
+    """Reading the description of S3 is most of the cost of a client."""
+    from botocore.loaders import create_loader
+
+    return create_loader()

@@ -14,11 +14,9 @@ from secrets import token_hex
 from typing import IO
 
 from dyeline.connectors.erasers.lakes.contents import UnfitFileError
-from dyeline.connectors.erasers.lakes.writers import ChangedError, Produce
+from dyeline.connectors.erasers.lakes.writers import LINKED, UNFINISHED, ChangedError, Produce
 from dyeline.connectors.lakes.locations import Location
 
-UNFINISHED = ".dyeline-new"
-LINKED = ".dyeline-linked"
 _LONGEST_LEAF = 200
 _PAUSE = 0.02
 _PATIENCE = 250  # pauses

@@ -5,6 +5,7 @@ from dyeline.connectors.erasers.lakes.decoding import Decoder, Finding
 from dyeline.connectors.erasers.lakes.faults import Faults
 from dyeline.connectors.erasers.lakes.history import History
 from dyeline.connectors.erasers.lakes.inventory import Inventory
+from dyeline.connectors.erasers.lakes.writers import LINKED
 from dyeline.connectors.lakes.locations import Location
 from dyeline.connectors.lakes.storage import Storage
 from dyeline.model.erasure import Remains, Sought
@@ -26,7 +27,7 @@ def examine(storage: Storage, inventory: Inventory, decoder: Decoder, sought: So
 
     live = {it: search(it, "a file") for it in inventory.live}
     hidden = [it for it in inventory.hidden if search(it, "a hidden or temporary file")]
-    linked = [it for it in hidden if it.leaf.endswith(".dyeline-linked")]
+    linked = [it for it in hidden if it.leaf.endswith(LINKED)]
     paths = (*(it for it, found in live.items() if not found.rows), *inventory.hidden)
     named = [it for it in (*paths, *(it / "." for it in inventory.folders)) if decoder.is_named_after(it, sought)]
     history = _told(

@@ -1,6 +1,7 @@
 """Erases from the datasets that a scan of a folder finds."""
 
 from dyeline.connectors.erasers.lakes.buckets import bucket_of
+from dyeline.connectors.erasers.lakes.inventory import entry_of, parent_of
 from dyeline.connectors.failures import Failures
 from dyeline.connectors.lakes.layout import table_kind
 from dyeline.connectors.lakes.locations import Location, folder_of
@@ -22,7 +23,7 @@ class FolderEraser:
     def open(self, name: AssetName) -> Erasable:
         location = self._locate(name)
         with self._failures.reaching(self._root.url):
-            entry = self._storage.entry(location)
+            entry = entry_of(self._storage, location)
             if entry is None:
                 self._refuse_if_gone(location)
             kind = table_kind(self._storage, location) if entry and entry.is_folder else None
@@ -49,7 +50,7 @@ class FolderEraser:
     def _is_mounted(self, location: Location) -> bool:
         """A source that has vanished, or a link that leads nowhere, may stand for a disk that will be back."""
         while location != self._root:
-            missing, location = location, location.at(location.path.rpartition("/")[0])
+            missing, location = location, parent_of(location)
             if self._storage.entry(location):
                 return all(it.location != missing for it in self._storage.entries(location))
         return False

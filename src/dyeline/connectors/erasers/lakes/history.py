@@ -59,7 +59,9 @@ class History:
                 Objects(self._bucket).abort(upload)
 
     def _is_named(self, version: Version) -> bool:
-        return self._decoder.is_named_after(version.location, self._sought)
+        sought = self._sought
+        is_wholly_theirs = not sought.columns and not sought.rows.unless and self._decoder.names_partition(version.location, sought.rows)
+        return is_wholly_theirs or self._decoder.is_named_after(version.location, sought)
 
     def _holds(self, version: Version) -> bool:
         with self._bucket.open(version) as file:

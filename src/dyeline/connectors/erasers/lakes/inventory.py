@@ -1,9 +1,11 @@
 """Which files are a dataset's: those that a query reads, and those that lie hidden among them."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from dyeline.connectors.lakes.formats import format_named
 from dyeline.connectors.lakes.layout import is_data, is_generated, is_hidden, is_partition
@@ -49,10 +51,10 @@ class Inventory:
 
 
 def take_inventory(storage: Storage, dataset: Location) -> Inventory:
-    entry = storage.entry(dataset)
+    entry = entry_of(storage, dataset)
     is_file = not entry.is_folder if entry else format_named(dataset.leaf) is not None
     folder = parent_of(dataset) if is_file else dataset
-    entries = storage.entries(folder) if entry or storage.entry(folder) else []
+    entries = storage.entries(folder) if entry or (is_file and entry_of(storage, folder)) else []
     leaves = [it.location.leaf for it in entries if is_data(it)]
     is_one = not entries or any(it.location.leaf == "_SUCCESS" for it in entries)
     neighbours = () if is_one or is_file else tuple(it for it in leaves if format_named(it) and not is_generated(it))
@@ -62,9 +64,16 @@ def take_inventory(storage: Storage, dataset: Location) -> Inventory:
     found += _everything_under(storage, below, {_real(folder)})
     files = [it.location for it in found if not it.is_folder]
     live = [it for it in files if it == dataset or rules.is_live(it)]
-    hidden = sorted(set(files) - set(live), key=lambda it: it.path)
+    hidden = sorted({*files, *_beside_targets(live)} - set(live), key=lambda it: it.path)
     folders = [it.location for it in found if it.is_folder]
     return Inventory(dataset, is_file, is_one, neighbours, tuple(live), tuple(hidden), tuple(folders))
+
+
+def entry_of(storage: Storage, dataset: Location) -> Entry | None:
+    """An empty object with no suffix only stands where a folder was."""
+    entry = storage.entry(dataset)
+    is_trace = entry and dataset.scheme == "s3" and not (entry.is_folder or entry.size or format_named(dataset.leaf))
+    return None if is_trace else entry
 
 
 def parent_of(location: Location) -> Location:
@@ -84,6 +93,14 @@ def _everything_under(storage: Storage, folders: list[Entry], seen: set[str]) ->
             entries = storage.entries(folder.location)
             yield from (folder, *(it for it in entries if not it.is_folder))
             yield from _everything_under(storage, [it for it in entries if it.is_folder], seen)
+
+
+def _beside_targets(files: list[Location]) -> Iterator[Location]:
+    """A rewrite through a symbolic link leaves what it leaves in the folder that the link leads to."""
+    for file in files:
+        if file.scheme == "file" and (path := Path(file.full_path)).is_symlink() and path.exists():
+            target = path.resolve()
+            yield from (file.at(str(it)) for it in target.parent.glob(f".{glob.escape(target.name)}.*.dyeline-*"))
 
 
 def _is_copy(leaf: str, original: str) -> bool:

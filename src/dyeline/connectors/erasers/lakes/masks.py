@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from datetime import time
 from functools import reduce
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -37,15 +39,15 @@ def taken(table: Any, rows: Selection) -> Mask:
 
 
 def left(table: Any, sought: Sought) -> Mask:
-    """Equal to `sought.is_left_in` on each row."""
+    """Equal to `sought.is_left_in` on each row, where a list or struct of blanks is blank too."""
     mask = taken(table, sought.rows)
     if sought.columns and mask.any():
-        theirs = table.filter(pa.array(mask))
-        filled = np.zeros(theirs.num_rows, bool)
+        filled = np.zeros(table.num_rows, bool)
         for name in sought.columns:
-            values, owners = values_at(theirs, name)
-            filled[owners[_each(values, lambda value: not is_blank(value))]] = True
-        mask[mask] = filled
+            values, owners = values_at(table, name)
+            theirs = mask[owners]
+            filled[owners[theirs][_each(values.filter(pa.array(theirs)), _is_filled)]] = True
+        mask &= filled
     return mask
 
 
@@ -70,6 +72,21 @@ def tally(table: Any, sought: Sought) -> tuple[int, int]:
 def holds(table: Any, sought: Sought) -> bool:
     """Whether anything of the person is in it."""
     return any(tally(table, sought))
+
+
+def _is_filled(value: object) -> bool:
+    match value:
+        case dict():
+            return any(map(_is_filled, value.values()))
+        case list() | tuple():
+            return any(map(_is_filled, value))
+        case UUID():
+            return bool(value.int)
+        case bytes():
+            return any(value)
+        case time():
+            return value != time()
+    return not is_blank(value)
 
 
 def _matching(table: Any, part: Match) -> Mask:

@@ -5,6 +5,10 @@ from typing import IO, Protocol
 
 from dyeline.connectors.lakes.locations import Location
 
+# The endings of the hidden files that a rewrite makes on a disk: the new file, and a link to an old one.
+UNFINISHED = ".dyeline-new"
+LINKED = ".dyeline-linked"
+
 Produce = Callable[[IO[bytes], IO[bytes]], bool]
 """Reads a file and writes its successor. False means that the file can stay."""
 
