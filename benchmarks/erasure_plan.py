@@ -66,7 +66,7 @@ def measure(estate: Estate, folder: Path) -> dict[str, object]:
         "assets": estate.size,
         "assets tagged pii.email": tagged,
         "datasets downstream": reached,
-        "steps": len(runs[0][1]["steps"]),
+        "steps": len(runs[0][1]["datasets"]),
         "gaps": "; ".join(runs[0][1]["gaps"]),
         "first plan after a restart, s": runs[0][0],
         "later plans, median s": median(seconds for seconds, _ in runs[1:]),

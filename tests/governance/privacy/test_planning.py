@@ -97,7 +97,8 @@ CASES = {
         """CREATE TABLE homes (id INTEGER PRIMARY KEY, street TEXT); INSERT INTO homes VALUES (1, '1 High Street');
         ALTER TABLE customers ADD home_id INTEGER REFERENCES homes; UPDATE customers SET home_id = 1;
         CREATE TABLE customer_profiles (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers, birth_date);
-        CREATE TABLE carts (region TEXT, number INTEGER, customer_id REFERENCES customers, PRIMARY KEY (region, number));
+        CREATE TABLE carts (region TEXT, number INTEGER, customer_id REFERENCES customers,
+            PRIMARY KEY (region, number));
         CREATE TABLE picks (region TEXT, number INTEGER, FOREIGN KEY (region, number) REFERENCES carts);
         INSERT INTO customer_profiles VALUES (1, 2, NULL), (2, 1, NULL);
         INSERT INTO carts VALUES ('eu', 1, 1), ('us', 2, 1), ('eu', 2, 2);
@@ -106,7 +107,8 @@ CASES = {
         {"id FROM homes": [(1,)], "id FROM customer_profiles": [(1,)], "* FROM picks": [("eu", 2)]},
     ),
     "a tiny table in another language": (
-        f"CREATE TABLE kunden (nr INTEGER, EMailAdresse TEXT); INSERT INTO kunden VALUES (1, ' {ADA.upper()}'), (2, '');",
+        f"""CREATE TABLE kunden (nr INTEGER, EMailAdresse TEXT);
+        INSERT INTO kunden VALUES (1, ' {ADA.upper()}'), (2, '');""",
         ADA,
         {"nr FROM kunden": [(2,)], "id FROM customers": [(2,), (3,)]},
     ),

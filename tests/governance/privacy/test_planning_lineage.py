@@ -53,6 +53,7 @@ def digest(algorithm, text):
     return hashlib.new(algorithm, text.encode()).digest()
 
 
+AS_STORED = "Ada.Lovelace@example.org"
 HASHED = ("customers.email", "TRANSFORMATION", {"masking": True})
 
 
@@ -65,7 +66,7 @@ def test_renamed_and_hashed_copies_are_found(api, tmp_path):
         "salted": lambda it: digest("sha1", f"salt{it}").hex(),
     }
     script = "".join(
-        f"CREATE TABLE {name} (x TEXT); INSERT INTO {name} VALUES ('{form('Ada.Lovelace@example.org')}'), ('{form(BEN)}');"
+        f"CREATE TABLE {name} (x TEXT); INSERT INTO {name} VALUES ('{form(AS_STORED)}'), ('{form(BEN)}');"
         for name, form in forms.items()
     )
     script += f"""CREATE TABLE keyed (x TEXT, who INTEGER); INSERT INTO keyed VALUES ('a1', 1), ('b2', 2);
@@ -109,8 +110,9 @@ def test_a_key_that_may_be_anothers_is_never_trusted(sqlite_api, tmp_path):
     script = f"""CREATE TABLE everyone (who INTEGER, x TEXT); INSERT INTO everyone VALUES (1, '{ADA}'), (1, '{AGENT}');
         CREATE TABLE newsletter (id INTEGER, email TEXT); INSERT INTO newsletter VALUES (1, '{BEN}'), (2, '{ADA}');
         CREATE TABLE totals (customer_id INTEGER, total REAL); INSERT INTO totals VALUES (1, 37.5), (2, 99);
-        CREATE TABLE routing (customer_id INTEGER, x TEXT, rep_id INTEGER); INSERT INTO routing VALUES (3, '{AGENT}', 1);"""
-    estate = Estate(sqlite_api, tmp_path, script.replace("x TEXT, rep", "agent_email TEXT, rep"))
+        CREATE TABLE routing (customer_id INTEGER, agent_email TEXT, rep_id INTEGER);
+        INSERT INTO routing VALUES (3, '{AGENT}', 1);"""
+    estate = Estate(sqlite_api, tmp_path, script)
     sqlite_api.send(
         estate.job("everyone", who=["customers.id", "agents.id"], x=["customers.email", "agents.email"]),
         estate.blind_job("newsletter", "customers"),
@@ -168,12 +170,13 @@ def test_a_retired_table_is_erased_with_the_live_one(sqlite_api, tmp_path):
     [
         (planner, "MOST_UNCONNECTED_STEPS", "7 datasets with no source may hold"),
         (atlas, "MOST_UNCONNECTED", "not followed into at least 7 datasets"),
-        (atlas, "MOST_EDGES", "not followed into at least 10 datasets"),
+        (atlas, "MOST_EDGES", "not followed into at least 9 datasets"),
     ],
 )
 def test_a_plan_that_is_cut_says_so_and_loses_no_connected_copy(sqlite_api, tmp_path, monkeypatch, module, limit, gap):
     estate = Estate(sqlite_api, tmp_path, "CREATE TABLE near (who INTEGER); INSERT INTO near VALUES (1), (2)")
-    sqlite_api.send(*(estate.job(it, who="customers.id") for it in ("near", *(f"far{n}" for n in range(10)))))
+    copies = (estate.job(it, who="hub.who") for it in ("near", *(f"far{n}" for n in range(9))))
+    sqlite_api.send(estate.job("hub", who="customers.id"), *copies)
     monkeypatch.setattr(module, limit, 3)
     plan = plan_for(sqlite_api)
     assert outline(plan)["near"] == ("delete", 1)

@@ -65,7 +65,7 @@ class Plan(Struct, frozen=True):
         return f"Plan({self.digest})"
 
     def sought_in(self, step: Step, erased_at: int | None = None) -> Sought | None:
-        return step.rows and Sought(step.rows, step.columns, self.traces, erased_at)
+        return Sought(step.rows, step.columns, self.traces, erased_at) if step.rows else None
 
     def all_sought_in(self, step: Step, erased_at: int | None = None) -> list[Sought]:
         """In the order in which to erase them. One with columns is anonymised, and one without is deleted."""

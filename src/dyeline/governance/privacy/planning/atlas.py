@@ -24,8 +24,8 @@ from dyeline.model.times import FOREVER
 from dyeline.model.viewer import DYELINE
 from dyeline.store.database import Database, Transaction
 
-MOST_UNCONNECTED = 2_000
-MOST_EDGES = 30_000
+MOST_UNCONNECTED = 1_500
+MOST_EDGES = 20_000
 _WALKS_TO_COUNT = 2
 _PAGE = 20_000
 
@@ -107,10 +107,11 @@ class Atlas:
     def open_up(self, tails: Iterable[int]) -> None:
         """Reads the edges that leave these datasets, and the datasets that they lead to."""
         whole, partly = [], []
-        for tail in sorted(set(tails) - self._passages.keys(), key=lambda it: (it not in self._listed, it)):
+        for tail in sorted(sorted(set(tails).difference(self._passages)), key=lambda it: self[it].fan_out):
             self._passages[tail] = {}
-            if self[tail].fan_out < self._edges_left:
-                self._edges_left -= self[tail].fan_out
+            cost = 0 if tail in self._listed else self[tail].fan_out
+            if cost <= self._edges_left:
+                self._edges_left -= cost
                 whole.append(tail)
             else:
                 partly.append(tail)
@@ -129,7 +130,8 @@ class Atlas:
                 self._passages[tail][head] = self._passage(self[tail].id, head, evidence)
 
     def leaving(self, tail: int) -> dict[int, Passage]:
-        self.open_up([tail] if tail not in self._passages else ())
+        if tail not in self._passages:
+            self.open_up([tail])
         return self._passages[tail]
 
     def entering(self, heads: Collection[int]) -> Iterator[tuple[int, int, Passage]]:

@@ -35,6 +35,7 @@ class Chase:
         self.trails: dict[int, Trail] = {}
         self._fresh: dict[int, list[Clue]] = {}
         self._unread: set[int] = set()
+        self._is_anothers: dict[tuple[int, str, bool], bool] = {}
 
     def trail(self, dataset: Dataset) -> Trail:
         return self.trails.setdefault(dataset.number, Trail())
@@ -96,7 +97,7 @@ class Chase:
     def _pass_on(self, tail: Dataset, clues: list[Clue]) -> None:
         for number, passage in self._atlas.leaving(tail.number).items():
             head = self._atlas[number]
-            for clue in clues:
+            for clue in clues if passage.is_blind else (it for it in clues if it.columns[0] in passage.arrivals):
                 for moved in across(clue, tail, passage, head):
                     self._copy(tail, head, self._on_landing(moved, head), clue)
         for clue in clues:
@@ -126,8 +127,10 @@ class Chase:
             clue = clue._replace(trust=Trust.DOUBTFUL)
         if clue.role != "own" or (head.number, column) in self._ruled:
             return clue
-        is_anothers = identifies_another(head, column, head.addresses) if clue.kind == "email" else False
-        return clue._replace(role="mention") if is_anothers or plays_a_role(head, column) else clue
+        if (place := (head.number, column, clue.kind == "email")) not in self._is_anothers:
+            is_outranked = clue.kind == "email" and identifies_another(head, column, head.addresses)
+            self._is_anothers[place] = is_outranked or plays_a_role(head, column)
+        return clue._replace(role="mention") if self._is_anothers[place] else clue
 
     def _as_incarnation(self, clue: Clue, tail: Dataset) -> Clue:
         """A table that was built afresh may have numbered its rows afresh."""

@@ -36,6 +36,12 @@ class Clue(NamedTuple):
         return f"Clue({self.columns}, {self.role})"
 
 
+def best_of_each(clues: list[Clue]) -> list[Clue]:
+    """The most trusted for each set of columns."""
+    best = {it.columns: it.trust for it in sorted(clues, key=lambda it: it.trust)}
+    return [it for it in clues if it.trust == best[it.columns]]
+
+
 def across(clue: Clue, tail: Dataset, passage: Passage, head: Dataset) -> Iterator[Clue]:
     if all(it in passage.arrivals for it in clue.columns):
         for arrivals in islice(product(*map(passage.arrivals.__getitem__, clue.columns)), _MOST_COMBINATIONS):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from dyeline.governance.privacy.planning.clues import Trust
+from dyeline.governance.privacy.planning.chase import Trail
+from dyeline.governance.privacy.planning.clues import Trust, best_of_each
 from dyeline.governance.privacy.planning.datasets import Dataset
 from dyeline.governance.privacy.planning.probes import Probes
 from dyeline.governance.privacy.planning.roles import is_of_people
@@ -12,6 +13,8 @@ from dyeline.governance.privacy.planning.spellings import ADDRESS, hashes_of
 from dyeline.model.erasure import is_blank
 from dyeline.model.rows import Selection, loosened, match
 
+DOUBTFUL_KEY = "its rows were found by a key that may stand for someone else here; a link in the rules settles that"
+
 _FEW_ROWS = 50  # so few are plausible in a table of any size
 _SAMPLE = 50
 
@@ -20,7 +23,7 @@ def reason_to_review(
     probes: Probes, dataset: Dataset, picked: Picked, count: int, limits: Thresholds, *, is_origin: bool
 ) -> str | None:
     if picked.trust == Trust.DOUBTFUL and count:
-        return "its rows were found by a key that may stand for someone else here; a link in the rules settles that"
+        return DOUBTFUL_KEY
     if is_origin and count > 1 and is_of_people(dataset):
         if count > limits.people:
             return f"{count:,} rows of a table of people match, which is more than one person should have"
@@ -34,6 +37,10 @@ def reason_to_review(
         if rows is not None and len(rows) < enough:
             return f"{count:,} of its {len(rows):,} rows match, which is over {limits.percent}%"
     return None
+
+
+def is_doubtfully_named(trail: Trail) -> bool:
+    return any(it.trust == Trust.DOUBTFUL for it in best_of_each(trail.with_role("mention")))
 
 
 def is_unrecognisable(probes: Probes, dataset: Dataset, picked: Picked, origins: Iterable[Dataset]) -> bool:

@@ -1,6 +1,7 @@
 """What to do in each dataset, before rules and holds have their say."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -8,7 +9,12 @@ from dyeline.governance.privacy.planning.atlas import Atlas
 from dyeline.governance.privacy.planning.chase import Trail
 from dyeline.governance.privacy.planning.clues import Clue
 from dyeline.governance.privacy.planning.datasets import Dataset
-from dyeline.governance.privacy.planning.doubts import is_unrecognisable, reason_to_review
+from dyeline.governance.privacy.planning.doubts import (
+    DOUBTFUL_KEY,
+    is_doubtfully_named,
+    is_unrecognisable,
+    reason_to_review,
+)
 from dyeline.governance.privacy.planning.following import Follower
 from dyeline.governance.privacy.planning.presence import Extent, Presence, Survey
 from dyeline.governance.privacy.planning.probes import Probes
@@ -30,14 +36,21 @@ class Drafter:
         self._origins = [it for it in atlas.connected if survey.counts.get(it.number) and follower.is_origin(it)]
         self._addresses = sorted({it.strip().lower() for it in follower.values.get("email", ())})
 
-    def drafts(self) -> Iterator[tuple[Dataset, Step]]:
-        connected = (it.number for it in self._atlas.connected)
-        for number in sorted({*self._follower.trails, *self._survey.present, *connected}):
-            dataset = self._atlas[number]
-            step = self._draft(dataset) if dataset.is_live and dataset.kind != "consumer" else None
-            if step and number not in self._probes.gone:
-                failure = self._probes.failures.get(number) if dataset.has_rows else None
-                yield dataset, replace(step, obstacle=failure) if failure else step
+    def candidates(self) -> Iterator[Dataset]:
+        """Those that may need a step. Of one with no source that is nearly certain, so they can be counted."""
+        for dataset in self._atlas.datasets.values():
+            extent = self._survey.present.get(dataset.number, Presence()).extent
+            is_reached = extent or dataset.number in self._named
+            stores_data = dataset.kind in ("ml_model", "view") or dataset.has_rows or EXTRACT in dataset.all_tags
+            if dataset.is_live and stores_data and (dataset.source or is_reached):
+                yield dataset
+
+    def step_for(self, dataset: Dataset) -> Step | None:
+        step = self._draft(dataset)
+        if step is None or dataset.number in self._probes.gone:
+            return None
+        failure = self._probes.failures.get(dataset.number) if dataset.has_rows else None
+        return replace(step, obstacle=failure) if failure else step
 
     def job_of(self, dataset: Dataset) -> str | None:
         jobs = self._survey.present.get(dataset.number, Presence()).jobs
@@ -52,6 +65,8 @@ class Drafter:
         if not dataset.has_rows:
             return self._without_rows(dataset, step, there, trail)
         mentions = self._mentions(dataset, trail)
+        if any(it.count for it in mentions) and is_doubtfully_named(trail):
+            step = replace(step, review=DOUBTFUL_KEY)
         if picked and there.extent:
             return self._own_rows(dataset, replace(step, mentions=tuple(mentions)), there)
         if mentions:
@@ -75,31 +90,36 @@ class Drafter:
             return self._in_text(dataset, blank, there) or replace(blank, obstacle=UNRECOGNISABLE)
         is_origin = self._follower.is_origin(dataset)
         review = reason_to_review(self._probes, dataset, picked, count, self._limits, is_origin=is_origin)
-        return replace(step, review=review)
+        return replace(step, review=review or step.review)
 
     def _mentions(self, dataset: Dataset, trail: Trail) -> list[Mention]:
         """Where they cannot be counted, only if the person is known to be named further up."""
         found = self._follower.selector.mentions(dataset, trail, self._survey.picked.get(dataset.number))
-        is_likely = bool(dataset.source) or (bool(found) and self._is_named_before(dataset.number))
+        is_likely = bool(dataset.source) or dataset.number in self._named
         return [it for it in found if it.count or (it.count is None and is_likely)]
 
-    def _is_named_before(self, number: int) -> bool:
+    @cached_property
+    def _named(self) -> set[int]:
+        """Where the person is or may be named: from each dataset that has them, on through those that cannot tell."""
         trails, selector = self._follower.trails, self._follower.selector
-        seen = level = {number}
-        while level := {it for head in level for it in trails[head].comes_from} - seen:
-            seen = seen | level
-            for it in level:
-                if self._survey.present.get(it, Presence()).extent == Extent.ROWS:
-                    return True
-                if self._atlas[it].source and any(
-                    m.count for m in selector.mentions(self._atlas[it], trails[it], None)
-                ):
-                    return True
-        return not trails[number].comes_from
+        level = {number for number, it in self._survey.present.items() if it.extent == Extent.ROWS}
+        after: dict[int, set[int]] = {}
+        for number, trail in trails.items():
+            dataset = self._atlas[number]
+            if dataset.source and dataset.has_rows:
+                level.update([number] if any(it.count for it in selector.mentions(dataset, trail, None)) else ())
+            elif trail.with_role("mention"):
+                level.update(() if trail.comes_from or not dataset.has_rows else [number])
+                for it in trail.comes_from:
+                    after.setdefault(it, set()).add(number)
+        found = level
+        while level := {it for number in level for it in after.get(number, ())} - found:
+            found = found | level
+        return found
 
     def _without_rows(self, dataset: Dataset, step: Step, there: Presence, trail: Trail) -> Step | None:
         if dataset.kind == "view":
-            is_named = bool(trail.with_role("mention")) and self._is_named_before(dataset.number)
+            is_named = bool(trail.with_role("mention")) and dataset.number in self._named
             if not (there.extent or is_named) or not self._probes.is_materialised(dataset):
                 return None
             picked = self._survey.picked.get(dataset.number)

@@ -62,10 +62,18 @@ class Follower:
         self.trails = chase.trails
 
     def is_origin(self, dataset: Dataset) -> bool:
-        """Whether the person's own identifier enters the estate here, as far as lineage knows."""
+        """Whether the person's own identifier enters here: the estate, or else the part of it that can be read."""
         trail = self.trails.get(dataset.number, Trail())
-        is_copy = any(it.kind for it in trail.copied)
-        return not is_copy and any(it.kind for it in trail.with_role("own"))
+        if not any(it.kind for it in trail.with_role("own")):
+            return False
+        if not any(it.kind for it in trail.copied):
+            return True
+        seen = level = {dataset.number} if dataset.source else set()
+        while level := {it for number in level for it in self.trails[number].comes_from} - seen:
+            if any(self._atlas[it].source and self._atlas[it].has_rows for it in level):
+                return False
+            seen = seen | level
+        return bool(dataset.source)
 
     def resolved(self) -> Iterator[Resolved]:
         for number, trail in sorted(self.trails.items()):

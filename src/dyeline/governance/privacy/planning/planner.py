@@ -37,8 +37,8 @@ class Planner:
         addresses = sorted({it.value for it in person if it.kind == "email"})
         with self._store.records.read() as tx:
             rules, holds = rules_in_force(tx), holds_in_force(tx)
-            sources = dict(tx.rows("SELECT key, source FROM scanned ORDER BY standing = 'listed', source DESC"))
-        atlas = Atlas(self._store.projections, self._index, sources)
+            listed = tx.rows("SELECT key, source FROM scanned ORDER BY standing = 'listed', source DESC")
+        atlas = Atlas(self._store.projections, self._index, dict(listed))
         atlas.link_up(rules.links)
         refiner = Refiner(atlas, rules, holds, person)
         with Stores(self._store.records) as stores:
@@ -47,10 +47,10 @@ class Planner:
             follower.follow(rules, self._signed)
             survey = Survey(atlas, probes, follower, earlier)
             drafter = Drafter(atlas, probes, follower, survey, rules.review)
-            refined = ((it.number, refiner.refined(it, step, drafter.job_of)) for it, step in drafter.drafts())
-            steps = {number: replace(it, purge_after=0) if purge_now else it for number, it in refined if it}
+            steps, unlisted = _steps(drafter, refiner)
         refiner.keep_what_is_needed(steps)
-        gaps = (*follower.gaps, *_gaps(atlas, probes, follower, steps))
+        steps = {number: replace(it, purge_after=0) for number, it in steps.items()} if purge_now else steps
+        gaps = (*follower.gaps, *_gaps(atlas, probes, follower, steps, unlisted))
         ordered = tuple(_ordered(atlas, follower, survey, steps))
         digest = self._store.keys.digest(msgspec.json.encode(("plan", sorted(person), ordered, gaps)))
         return Plan(ordered, tuple(addresses), gaps, digest, tuple(follower.resolved()), follower.spellings)
@@ -60,17 +60,27 @@ class Planner:
             return signed_columns(tx, addresses)
 
 
-def _gaps(atlas: Atlas, probes: Probes, follower: Follower, steps: dict[int, Step]) -> Iterator[str]:
-    """Takes out of `steps` the unconnected datasets that are too many to list. No gap names one: it may be hidden."""
+def _steps(drafter: Drafter, refiner: Refiner) -> tuple[dict[int, Step], int]:
+    """And how many datasets with no source are left out, as too many to list. The nearest come first."""
+    steps: dict[int, Step] = {}
+    room, unlisted = MOST_UNCONNECTED_STEPS, 0
+    for dataset in drafter.candidates():
+        if not dataset.source and not room:
+            unlisted += dataset.kind != "view" and refiner.treatment_of(dataset).action != "ignore"
+        elif (draft := drafter.step_for(dataset)) and (step := refiner.refined(dataset, draft, drafter.job_of)):
+            steps[dataset.number] = step
+            room -= not dataset.source
+    return steps, unlisted
+
+
+def _gaps(atlas: Atlas, probes: Probes, follower: Follower, steps: dict[int, Step], unlisted: int) -> Iterator[str]:
+    """None names a dataset, which may be hidden."""
     if down := sum(1 for it in probes.failures if it in steps and (it in atlas.children or atlas.leaving(it))):
         yield f"{_datasets(down)} could not be read, so the keys that lead on from there are missing"
     if follower.selector.has_too_many_keys:
         yield f"a dataset has over {MOST_ROWS:,} of the person's keys, and only that many were followed"
-    unlisted = [it for it, step in steps.items() if step.source is None][MOST_UNCONNECTED_STEPS:]
-    for number in unlisted:
-        del steps[number]
     if unlisted:
-        yield f"{_datasets(len(unlisted))} with no source may hold the person, beyond those that are listed"
+        yield f"{_datasets(unlisted)} with no source may hold the person, beyond those that are listed"
     if beyond := atlas.count_unexplored():
         yield f"lineage was not followed into at least {_datasets(beyond)} with no source, nor beyond them"
 

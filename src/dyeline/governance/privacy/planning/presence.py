@@ -39,7 +39,9 @@ class Survey:
         picks = {number: follower.selector.pick(atlas[number], trail) for number, trail in follower.trails.items()}
         self.picked: dict[int, Picked] = {number: it for number, it in picks.items() if it}
         self.counts = {
-            number: probes.count(atlas[number], it.rows) for number, it in self.picked.items() if atlas[number].has_rows
+            number: probes.count(atlas[number], it.rows) if atlas[number].source else None
+            for number, it in self.picked.items()
+            if atlas[number].has_rows
         }
         self.present: dict[int, Presence] = {}
         self._spread(dict(self._starts()))
@@ -50,10 +52,8 @@ class Survey:
         is_found = any(self.counts.get(it) for it in origins) or bool(self._held)
         for number in self.picked.keys() - self._probes.gone:
             dataset = self._atlas[number]
-            is_unknown = self.counts.get(number) is None
-            if self.counts.get(number) or dataset.id in self._held or (number in self._probes.failures and is_unknown):
-                yield number, Extent.ROWS
-            elif number in origins and is_unknown and dataset.has_rows:
+            is_unread = number in self._probes.failures or (number in origins and not dataset.source)
+            if self.counts.get(number) or dataset.id in self._held or (is_unread and dataset.has_rows):
                 yield number, Extent.ROWS
             elif number in origins and (not is_found or dataset.keeps_versions or self._is_lost(dataset)):
                 yield number, Extent.ONCE

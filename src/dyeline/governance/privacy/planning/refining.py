@@ -99,7 +99,7 @@ class Refiner:
         if rule.tag and rule.tag not in dataset.all_tags:
             return False
         if self._names_one(rule):
-            return self._logical.get(rule.dataset) == dataset.logical
+            return self._logical.get(rule.dataset or "") == dataset.logical
         return _is_like(dataset.name.namespace, rule.namespace) and _is_like(dataset.name.name, rule.dataset)
 
     @staticmethod

@@ -12,7 +12,7 @@ from dyeline.governance.catalog.classification.rules import vocabulary
 from dyeline.governance.catalog.classification.subjects import subject_of
 from dyeline.governance.catalog.classification.words import words_of
 from dyeline.governance.privacy.planning.atlas import Atlas
-from dyeline.governance.privacy.planning.datasets import HASH_WORDS, Dataset, Reference
+from dyeline.governance.privacy.planning.datasets import HASH_WORDS, Dataset, Reference, words_in
 
 
 def _words(text: str) -> frozenset[str]:
@@ -60,14 +60,19 @@ class Claim(IntEnum):
 
 
 def claim_of(dataset: Dataset, column: str) -> Claim:
-    words = dataset.words(column) - vocabulary().keys
-    if (words & _OTHERS) - table_words(dataset.name.name):
+    return _claim(dataset.columns.get(column, column), table_words(dataset.name.name))
+
+
+@lru_cache(maxsize=65_536)
+def _claim(column: str, table: frozenset[str]) -> Claim:
+    words = words_in(column) - vocabulary().keys
+    if (words & _OTHERS) - table:
         return Claim.OTHER
     if words <= _FORMS:
         return Claim.UNCLEAR if _SECOND.search(column) and words.isdisjoint(HASH_WORDS) else Claim.PLAIN
     if words - _FORMS <= _SUBJECTS:
         return Claim.SUBJECT
-    return Claim.NAMESAKE if words - _FORMS <= table_words(dataset.name.name) else Claim.UNCLEAR
+    return Claim.NAMESAKE if words - _FORMS <= table else Claim.UNCLEAR
 
 
 @lru_cache(maxsize=65_536)
@@ -96,11 +101,13 @@ def is_named_as_its_key(dataset: Dataset, column: str, of: Dataset) -> bool:
 def identifies_another(dataset: Dataset, column: str, peers: list[str]) -> bool:
     """Whether an identifier in this column stands in someone else's row. `peers` hold identifiers of its kind."""
     claim = claim_of(dataset, column)
-    rivals = [claim_of(dataset, it) for it in peers if dataset.words(it) - _FORMS != dataset.words(column) - _FORMS]
-    rivals += [Claim.PLAIN for it in peers if claim_of(dataset, it) == Claim.PLAIN]
     if _kind(dataset.name.name) == "organisation" and dataset.primary and not is_of_people(dataset):
         return True
-    return any(it < claim or it == claim == Claim.OTHER for it in rivals) or plays_a_role(dataset, column)
+    for peer in peers:
+        rival = claim_of(dataset, peer)
+        if rival < claim or (rival == claim == Claim.OTHER and (dataset.words(peer) ^ dataset.words(column)) - _FORMS):
+            return True
+    return plays_a_role(dataset, column)
 
 
 def plays_a_role(dataset: Dataset, column: str) -> bool:
@@ -112,7 +119,16 @@ def plays_a_role(dataset: Dataset, column: str) -> bool:
         return not is_of_people(dataset) and _has_subject_column(dataset, column)
     is_handled = not words.isdisjoint(_STAFF | _MAKERS) and _is_impersonal(dataset)
     has_address = any(claim_of(dataset, it) < Claim.OTHER for it in dataset.addresses)
-    return is_handled or has_address or is_of_people(dataset) or _has_subject_column(dataset, column)
+    return is_handled or has_address or _lists_others(dataset, column) or _has_subject_column(dataset, column)
+
+
+def _lists_others(dataset: Dataset, column: str) -> bool:
+    """A copy of the staff list has their names beside `employee_id`, and no other key."""
+    has_key = any(
+        is_named_as_its_key(dataset, it, dataset) or it in dataset.primary for it in dataset.columns if it != column
+    )
+    is_named = not _SUBJECTS.isdisjoint(table_words(dataset.name.name) - {"person"})
+    return is_of_people(dataset) and (has_key or is_named or dataset.words(column).isdisjoint(("employee", "staff")))
 
 
 class Ownership:

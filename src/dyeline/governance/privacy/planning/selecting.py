@@ -1,12 +1,13 @@
 """From a dataset's clues to its rows, and from those to more keys."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from dyeline.governance.privacy.planning.atlas import Atlas
 from dyeline.governance.privacy.planning.chase import Trail
-from dyeline.governance.privacy.planning.clues import Clue, Trust
+from dyeline.governance.privacy.planning.clues import Clue, Trust, best_of_each
 from dyeline.governance.privacy.planning.datasets import Columns, Dataset
 from dyeline.governance.privacy.planning.probes import MOST_ROWS, Key, Probes
 from dyeline.governance.privacy.planning.roles import Claim, Ownership, claim_of, is_named_as_its_key, is_of_people
@@ -18,11 +19,16 @@ from dyeline.model.rows import Match, Selection, loosened
 _NATURAL_KEYS = ("pii.email", "pii.phone", "pii.username", "pii.identifier", "pii.national_id", "phi.record_number")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Picked:
-    rows: Selection
     clues: list[Clue]
     trust: Trust
+    select: Callable[[], Selection]
+
+    @cached_property
+    def rows(self) -> Selection:
+        """Made when asked for: of a large estate's unconnected datasets, most are only counted."""
+        return self.select()
 
 
 class Selector:
@@ -31,6 +37,7 @@ class Selector:
         self._atlas, self._probes, self._ownership, self._values = atlas, probes, ownership, values
         self.remembered: dict[int, list[Clue]] = {}  # keys that an earlier plan resolved
         self.has_too_many_keys = False
+        self._hashes: dict[frozenset[str], set[Key]] = {}
 
     def pick(self, dataset: Dataset, trail: Trail) -> Picked | None:
         """The person's own rows."""
@@ -43,13 +50,13 @@ class Selector:
         least = firm if firm > Trust.DOUBTFUL else trust
         clues = [it for it in clues if it.trust >= least]
         spared = tuple(self._match(dataset, it) for it in self._spared(dataset, trail))
-        return Picked(Selection(self._matches(dataset, clues), spared), clues, trust)
+        return Picked(clues, trust, lambda: Selection(self._matches(dataset, clues), spared))
 
     def mentions(self, dataset: Dataset, trail: Trail, picked: Picked | None) -> list[Mention]:
         """Other people's rows that name them, a column at a time, so that no one else's value goes with theirs."""
         own = [it for it in picked.rows.any_of if isinstance(it, Match)] if picked else []
         taken = {it.columns for it in picked.clues} if picked else set()
-        clues = [it for it in self._usable(dataset, trail.with_role("mention")) if it.trust > Trust.DOUBTFUL]
+        clues = best_of_each(self._usable(dataset, trail.with_role("mention")))
         spared = self._spared(dataset, trail)
         found = [
             (Selection((match,), () if spared else tuple(own)), match.columns)
@@ -99,7 +106,9 @@ class Selector:
         values = self._values[clue.kind] if clue.kind else {key[0] for key in clue.keys}
         keys = {(it,) for it in values} if clue.kind else set(clue.keys)
         if clue.is_altered and len(clue.columns) == 1:
-            keys |= {(it,) for it in hashes_of(values)}
+            if (known := frozenset(values)) not in self._hashes:
+                self._hashes[known] = {(it,) for it in hashes_of(known)}
+            keys |= self._hashes[known]
         is_loose = clue.kind == "email" or clue.is_altered or clue.trust == Trust.FALLBACK
         return Match(dataset.spelled(clue.columns), tuple(sorted(keys)), is_loose)
 

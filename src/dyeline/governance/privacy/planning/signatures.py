@@ -32,6 +32,7 @@ from dyeline.store.store import Store
 # One value in 100,000 passes by chance. A plan asks about dozens of spellings, and then counts for real.
 _BITS_A_VALUE, _PLACES = 24, 16
 _CHUNK = 50_000
+_INSERT = "INSERT INTO signatures (source, asset, column_name, bits) VALUES (:source, :asset, :column, :bits)"
 
 Hashes = NDArray[np.uint64]
 
@@ -93,7 +94,7 @@ def _sign(store: Store, source: str, listed_at: int, done: Signing) -> None:
             with store.records.write() as tx:
                 tx.run("DELETE FROM signatures WHERE source = :source AND asset = :asset", source=source, asset=asset)
                 tx.run_many(
-                    "INSERT INTO signatures (source, asset, column_name, bits) VALUES (:source, :asset, :column, :bits)",
+                    _INSERT,
                     ({"source": source, "asset": asset, "column": it, "bits": bits} for it, bits in filters.items()),
                 )
             done["columns"] += len(filters)
