@@ -71,7 +71,7 @@ def _at(value: object, path: str) -> object:
     if path in value:
         return value[path]
     if path == MEMBERS:
-        return _members(value, [name for name in value if not _is_known(name)])
+        return _members(value, [name for name in value if not _is_known(name)]) or None
     first, dot, rest = path.partition(".")
     return _at(_at(value, first), rest) if dot else None
 

@@ -174,7 +174,8 @@ def test_no_dump_is_made_where_there_was_none_but_one_made_by_hand_is_rewritten(
         assert (server.files(), customers.examine(sought).history) == (b"", ())
         server.client.save()
         customers.delete(ANNS)
-        assert customers.examine(sought := erased()).history == ("the dump, until it is rewritten",)
+        sought = erased()
+        assert customers.examine(sought).history == ("the dump, until it is rewritten",)
         customers.purge(sought, force=False)
         assert ANN.encode() not in server.files()
 

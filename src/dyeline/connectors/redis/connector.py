@@ -49,10 +49,10 @@ class Redis:
     def _memberships(self) -> Iterator[tuple[str, bytes]]:
         server = self._server
         for family in server.named:
-            yield from ((family.pattern, key) for key in server.keys(family.glob) if family.parts(key) is not None)
+            yield from ((family.pattern, key) for key in server.scan(family.glob) if family.parts(key) is not None)
         if not server.named:
-            prefixes = shared_prefixes(map(as_name, server.keys()))
-            yield from ((pattern_of(as_name(key), prefixes), key) for key in server.keys())
+            prefixes = shared_prefixes(map(as_name, server.scan()))
+            yield from ((pattern_of(as_name(key), prefixes), key) for key in server.scan())
 
     def _sample(self, family: Family) -> Sample:
         keys = sorted({key for _, key in self._chosen.get(family.pattern, ())})

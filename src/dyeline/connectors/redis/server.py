@@ -63,7 +63,7 @@ class Server:
         if about.get(b"mode") == b"sentinel":
             raise BadInputError(f"{self.namespace} is a sentinel", hint="give the URL of its primary", field="url")
 
-    def keys(self, glob: str = "*") -> Iterator[bytes]:
+    def scan(self, glob: str = "*") -> Iterator[bytes]:
         """A key may come more than once."""
         return (key for key in self.client.scan_iter(match=glob, count=1000) if key != REWRITES_KEY)
 

@@ -83,7 +83,7 @@ class Keys:
 
     def _keys(self) -> Iterator[bytes]:
         is_member, seen = self._membership(), set()
-        for key in self._server.keys(self._family.glob):
+        for key in self._server.scan(self._family.glob):
             if key not in seen and self._family.parts(key) is not None and is_member(as_name(key)):
                 seen.add(key)
                 yield key
@@ -94,7 +94,7 @@ class Keys:
         first = pattern.partition(":")[0]
         if any(it.pattern == pattern for it in self._server.named) or pattern_of(pattern, {first}) != pattern:
             return lambda _: True
-        prefixes = shared_prefixes(map(as_name, self._server.keys())) if first == "*" else {first}
+        prefixes = shared_prefixes(map(as_name, self._server.scan())) if first == "*" else {first}
         return lambda name: pattern_of(name, prefixes) == pattern
 
     def _entries(self, keys: Iterator[bytes]) -> Iterator[Entry]:

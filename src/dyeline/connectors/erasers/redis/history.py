@@ -17,6 +17,7 @@ from dyeline.model.erasure import Remains, Sought
 from dyeline.model.errors import UnavailableError
 from dyeline.model.times import FOREVER, now
 
+_ALL = 2**31 - 1
 _REWRITE_SECONDS = 600
 _REPLICA_SECONDS = 3  # a replica reports its offset once a second
 _BUSY = ("rdb_bgsave_in_progress", "aof_rewrite_in_progress", "aof_rewrite_scheduled")
@@ -89,7 +90,7 @@ class History:
             raise UnavailableError(f"Redis is taking too long to rewrite {file.title}")
 
     def _is_in_slow_log(self) -> bool:
-        entries = self._client.slowlog_get(self._client.slowlog_len())
+        entries = self._client.slowlog_get(_ALL)
         return any(self._traces.in_value(it["command"]) for it in entries)
 
     def _replica_offsets(self) -> list[int]:
