@@ -1,9 +1,11 @@
 """The parts that serve privacy requests, wired together."""
 
+from dyeline.governance.privacy.cases import case_with_id
 from dyeline.governance.privacy.planning.planner import Planner
 from dyeline.governance.privacy.saga.lookback import look
 from dyeline.governance.privacy.saga.saga import Saga
 from dyeline.graph.index.index import GraphIndex
+from dyeline.model.errors import UnavailableError
 from dyeline.model.times import DAY
 from dyeline.server.hand_offs import send
 from dyeline.store.store import Store
@@ -30,6 +32,10 @@ class Privacy:
             self.saga.revise(due)
             self.saga.erase(due)
             self.saga.conclude(due)
+        with self._store.records.read() as tx:
+            if case_id and case_with_id(tx, case_id).stage == "running":
+                hint = f"run `dyeline privacy resume {case_id}`, or start a server"
+                raise UnavailableError("the erasure was approved, but could not be taken to its end", hint=hint)
 
     def look_back(self, not_before: int | None = None) -> None:
         look(self._store, not_before)

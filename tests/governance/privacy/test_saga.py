@@ -1,6 +1,5 @@
 """From an approved plan to the true state of each dataset."""
 
-
 import pytest
 from msgspec.structs import replace
 

@@ -38,7 +38,9 @@ def followers(runtime: Runtime) -> list[Follower]:
             workflows.adopt_orphans()
             workflows.forget_ended(_ERASE, _REMEMBERED)
             if not workflows.is_busy_with(_ERASE):
-                workflows.enqueue(_ERASE, key_of(repr(due), str(now() // _BETWEEN_TRIES)), [case_id for case_id, _ in due])
+                workflows.enqueue(
+                    _ERASE, key_of(repr(due), str(now() // _BETWEEN_TRIES)), [case_id for case_id, _ in due]
+                )
 
     workflows.define(_ERASE, erase, at_once=1)
     return [

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from dyeline.governance.privacy.saga.erasures import Chore, reason_for
 from dyeline.governance.privacy.stores import Stores
 from dyeline.model.erasure import Erasable, Sought
@@ -55,7 +57,7 @@ def sought_in(chore: Chore) -> Sought:
     """An aggregate has no row of the person's, and is searched for traces alone."""
     traces = () if chore.erasure.has_returned else chore.erasure.plan.traces
     sought = chore.sight.sought if chore.sight else Sought(Selection(()), (), traces)
-    return Sought(sought.rows, sought.columns, sought.traces, chore.outcome.erased_at)
+    return Sought(sought.rows, sought.columns, sought.traces, chore.outcome.erased_at, chore.was_purged)
 
 
 def sought_by_all(chores: Sequence[Chore]) -> Sought:
@@ -63,7 +65,8 @@ def sought_by_all(chores: Sequence[Chore]) -> Sought:
     each = [sought_in(it) for it in chores]
     rows = Selection(joined(it for sought in each for it in sought.rows.any_of), each[0].rows.unless)
     traces = tuple(dict.fromkeys(trace for it in each for trace in it.traces))
-    return Sought(rows, each[0].columns, traces, max((it.erased_at for it in each if it.erased_at), default=None))
+    erased_at = max((it.erased_at for it in each if it.erased_at), default=None)
+    return Sought(rows, each[0].columns, traces, erased_at, all(it.was_purged for it in each))
 
 
 def parts_of(chores: Sequence[Chore]) -> list[Sought]:
@@ -75,7 +78,7 @@ def parts_of(chores: Sequence[Chore]) -> list[Sought]:
     parts = []
     for group in groups:
         rows = Selection(joined(match for it in group for match in it.rows.any_of), group[0].rows.unless)
-        parts.append(Sought(rows, group[0].columns, own.traces, own.erased_at))
+        parts.append(replace(own, rows=rows, columns=group[0].columns))
     return [*parts, own] if own.rows.any_of or not parts else parts
 
 

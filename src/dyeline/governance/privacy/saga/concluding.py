@@ -29,7 +29,7 @@ def reopen(tx: Transaction, erasure: Erasure, chores: Sequence[Chore]) -> None:
     if case.stage not in UNDER_WAY:
         return
     for chore in chores:
-        chore.progress.is_clear, chore.progress.due_at = False, 0
+        chore.progress.is_clear, chore.progress.is_purged, chore.progress.due_at = False, False, 0
         chore.outcome = replace(chore.outcome, state="waiting", until=None, reason="the person has been found in it")
     save_chores(tx, chores)
     save_case(tx, replace(case, stage="running", completed_at=None, reopenings=case.reopenings + 1))

@@ -79,6 +79,11 @@ class Chore:
     def is_verified(self) -> bool:
         return self.outcome.state in ("purged", "hidden")
 
+    @property
+    def was_purged(self) -> bool:
+        """A restore may bring history back as well as rows."""
+        return self.progress.is_purged and not self.is_restored
+
     def origins(self) -> Iterator["Chore"]:
         """Every step through which this one was reached."""
         seen, queue = {self.step.asset}, list(self.step.comes_from)
@@ -112,9 +117,12 @@ class Chore:
         self.is_open = False
 
     def note_erased(self, rows: int) -> None:
-        self.progress.is_clear, self.has_changed_rows = True, rows > 0
-        if rows or self.outcome.erased_at is None:
-            self.outcome = replace(self.outcome, erased_at=now())
+        progress = self.progress
+        if rows or not progress.is_clear:
+            self.outcome, progress.is_purged = replace(self.outcome, erased_at=now()), False
+        # Asking again for the same rows, as of a topic that has yet to be compacted, is no news for its copies.
+        self.has_changed_rows = rows > 0 and (not progress.is_clear or not self.sight or self.sight.has_new_rows)
+        progress.is_clear = True
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -14,12 +14,12 @@ _TO_APPROVE = "`dyeline privacy step approve` lets it run"
 
 def most_rows(chore: Chore) -> int:
     """More than this is not the match that was approved."""
-    return 2 * max(chore.step.count or 0, chore.word.approved_rows or 0) + _SLACK
+    return 2 * max(_planned_rows(chore), chore.word.approved_rows or 0) + _SLACK
 
 
 def stop_for_growth(chore: Chore, rows: int) -> None:
     chore.progress.stopped_at_rows = rows
-    chore.settle("manual", f"the match has grown from {chore.step.count or 0:,} rows to {rows:,}: {_TO_APPROVE}")
+    chore.settle("manual", f"the match has grown from {_planned_rows(chore):,} rows to {rows:,}: {_TO_APPROVE}")
 
 
 def apply_plan(chore: Chore) -> None:
@@ -77,6 +77,10 @@ def apply_sources(chore: Chore) -> None:
     """What is computed from rows that are still there would hold the person again."""
     if any(_is_awaited(it) for it in chore.predecessors()):
         chore.postpone("waiting", "it is recomputed once its sources are erased")
+
+
+def _planned_rows(chore: Chore) -> int:
+    return (chore.step.count or 0) + sum(it.count or 0 for it in chore.step.mentions)
 
 
 def _has_rows(child: Chore) -> bool:

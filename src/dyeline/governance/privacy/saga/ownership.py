@@ -76,9 +76,14 @@ class Ownership:
         self._memory.keys.update(filter(None, map(self._key, theirs)))
         self._memory.prints.update(map(self._print, theirs))
         mentions = tuple(self._mentions(traces))
-        live = len(theirs) + sum(any(it.is_left_in(row) for it in mentions) for row in rows)
+        named = sum(any(it.is_left_in(row) for it in mentions) for row in rows)
+        if outcome.erased_at is None or self._chore.is_restored:
+            planned = [Sought(it.rows, it.columns) for it in self._chore.step.mentions]
+            unsure += sum(any(it.is_left_in(row) for it in planned) for row in rows) - named
         is_blind |= bool(lost) and not kept
-        return Sight(sought, mentions, live, unsure, has_new, bool(lost) or erasure.has_returned, is_blind)
+        return Sight(
+            sought, mentions, len(theirs) + named, unsure, has_new, bool(lost) or erasure.has_returned, is_blind
+        )
 
     def _mentions(self, traces: tuple[str, ...]) -> Iterator[Sought]:
         """They may name the person by their key in any dataset, this one included."""

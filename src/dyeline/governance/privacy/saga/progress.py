@@ -33,6 +33,7 @@ class Progress(Struct, omit_defaults=True):
     tries: int = 0  # in a row, that left it to be tried again
     has_begun: bool = False  # from then on its keys may be free for others to take
     is_clear: bool = False  # its rows were removed, or that was asked of the store
+    is_purged: bool = False  # as it was last examined, whatever has kept it from being examined since
     on_hold: bool = False
     unapproved: bool = False  # it, or its action, was not in the approved plan
     stopped_at_rows: int | None = None  # it waits for an officer to approve this many

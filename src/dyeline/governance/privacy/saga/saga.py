@@ -139,7 +139,7 @@ class Saga:
             for erasure in outgrown:
                 erasure.course.replan_at = 0
                 save_course(tx, erasure.case.id, erasure.course)
-            found = (it for it in seen if it.is_verified and it.sight and it.sight.live)
+            found = (it for it in seen if (it.is_verified or it.progress.is_purged) and it.sight and it.sight.live)
             for chores in grouped(found, lambda it: it.erasure):
                 reopen(tx, chores[0].erasure, chores)
         return due, outgrown

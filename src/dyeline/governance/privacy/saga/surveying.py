@@ -61,12 +61,13 @@ class Survey:
         """One pass for all. Of an implausible match nothing is kept but its size."""
         selections = {it: Selection(self._owners[it].to_read()) for it in chores}
         found: dict[Chore, list[Row]] = {it: [] for it in chores}
+        planned = {chore: [it.rows for it in chore.erasure.plan.all_sought_in(chore.step)] for chore in chores}
         counts = dict.fromkeys(chores, 0)
         wanted = joined(match for it in selections.values() for match in it.any_of)
         for row in dataset.read(Selection(wanted)) if wanted else ():
             for chore, selection in selections.items():
                 if selection.takes(row):
-                    counts[chore] += bool(chore.step.rows and chore.step.rows.takes(row))
+                    counts[chore] += any(it.takes(row) for it in planned[chore])
                     if counts[chore] <= most_rows(chore):
                         found[chore].append(row)
         for chore in (it for it in chores if counts[it] > most_rows(it)):

@@ -38,7 +38,7 @@ class Verification:
 
     def _verify_source(self, chores: list[Chore]) -> None:
         with Stores(self._store.records) as stores:
-            for group in by_dataset(it for it in chores if it.outcome.state != "purged"):
+            for group in by_dataset(it for it in chores if not it.was_purged):
                 with sole_writer(self._store.records, group[0].step.asset):
                     self._purge(stores, apply_holds(self._store, group))
         # Connections of its own, so that nothing is seen through what erasing left open or cached.
@@ -103,15 +103,15 @@ def _judge_unexaminable(chore: Chore) -> None:
             f"{sight.unsure:,} rows have a key or an address that is in use again, so they may be another's, or new"
         )
         chore.settle("manual", reason)
-    elif sight and sight.is_narrowed and chore.outcome.state == "purged":
+    elif sight and sight.is_narrowed and chore.was_purged:
         chore.progress.unexamined = tuple(dict.fromkeys((*chore.progress.unexamined, _NARROWED)))
-        chore.rest()
+        chore.settle("purged", None)
     elif sight and sight.is_blind:
         chore.settle("manual", "its history cannot be examined, since the person's key or address is in use again")
 
 
 def _judge(chore: Chore, remains: Remains, purge_failure: str | None) -> None:
-    was_purged = chore.outcome.state == "purged"
+    was_purged, chore.progress.is_purged = chore.was_purged, False
     chore.outcome = replace(chore.outcome, examined=remains.examined, verified_at=now())
     chore.progress.unexamined = remains.unexamined + (_NARROWED,) * bool(chore.sight and chore.sight.is_narrowed)
     if remains.live:
@@ -130,6 +130,7 @@ def _judge(chore: Chore, remains: Remains, purge_failure: str | None) -> None:
     elif remains.history:
         _judge_history(chore, remains, purge_failure)
     else:
+        chore.progress.is_purged = True
         chore.settle("purged", None)
 
 
