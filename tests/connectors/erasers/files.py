@@ -27,7 +27,10 @@ def encoded(suffix, columns, rows, *, has_header=True):
         lines = [[as_text(row[it]) for it in columns] for row in rows]
         csv.writer(text).writerows([list(columns), *lines] if has_header else lines)
         return gzip.compress(text.getvalue().encode()) if suffix.endswith("gz") else text.getvalue().encode()
-    table, file = pa.Table.from_pylist(rows, pa.schema({name: _TYPES[it] for name, it in columns.items()})), io.BytesIO()
+    table, file = (
+        pa.Table.from_pylist(rows, pa.schema({name: _TYPES[it] for name, it in columns.items()})),
+        io.BytesIO(),
+    )
     if suffix == "orc":
         orc.write_table(table, file, compression="zstd")
     else:

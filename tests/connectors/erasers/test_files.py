@@ -52,7 +52,10 @@ def test_each_dataset_of_a_scan_has_its_own_files_and_no_others(tmp_path):
         write(tmp_path / f"{path}.parquet", source=[path])
     (tmp_path / "b/_SUCCESS").touch()
     eraser = eraser_for(f"file://{tmp_path}")
-    found = [sorted(row["source"] for row in eraser.open(it.name).read(None)) for it in connector_for(f"file://{tmp_path}").scan()]
+    found = [
+        sorted(row["source"] for row in eraser.open(it.name).read(None))
+        for it in connector_for(f"file://{tmp_path}").scan()
+    ]
     assert sorted(found) == [["a/alone"], ["a/d=1/x", "a/part-0"], ["a/inner/part-0"], ["b/x", "b/y"], ["top"]]
 
 
@@ -130,6 +133,15 @@ def test_hidden_copies_are_found_and_only_force_changes_them(people):
     assert [it.read_text() for it in (*copies, *others)] == [AFTER, AFTER, BEFORE, BEFORE]
 
 
+def test_force_leaves_another_tables_rows_in_a_hidden_folder(tmp_path):
+    folder = tmp_path / "people"
+    write(folder / "part-0.parquet", id=[2], email=[BOB])
+    write(folder / ".Trash/people.parquet", id=[1, 2], email=[ANN, BOB])
+    write(folder / ".Trash/orders.parquet", id=[1, 2], total=[5, 6])
+    opened(folder).purge(Sought(where("id", "1")), force=True)
+    assert {it.stem: parquet.read_metadata(it).num_rows for it in folder.glob(".Trash/*")} == {"people": 1, "orders": 2}
+
+
 @pytest.mark.parametrize(
     ("path", "data"),
     [
@@ -203,7 +215,9 @@ def once_before(monkeypatch, owner, name, interference):
     monkeypatch.setattr(owner, name, interfered)
 
 
-@pytest.mark.parametrize("moment", [(disk, "_finish"), (Path, "replace")], ids=["while rewriting", "after the last look"])
+@pytest.mark.parametrize(
+    "moment", [(disk, "_finish"), (Path, "replace")], ids=["while rewriting", "after the last look"]
+)
 @pytest.mark.parametrize("mode", ["a", "w"])
 def test_a_write_during_the_rewrite_is_kept(people, monkeypatch, moment, mode):
     def interfere():
@@ -233,7 +247,7 @@ def test_a_full_disk_leaves_the_file_as_it_was(people, monkeypatch):
         raise OSError(28, ANN)
 
     once_before(monkeypatch, os, "fsync", fail)
-    with pytest.raises(DyelineError, match="a file: no space left on device$"):
+    with pytest.raises(DyelineError, match=r"a file: no space left on device$"):
         opened(people).delete(HERS)
     assert (people.read_text(), names_under(people.parent)) == (BEFORE, ["people.csv"])
 

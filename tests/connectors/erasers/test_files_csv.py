@@ -110,6 +110,8 @@ def test_it_agrees_with_pythons_writer(rows, quoting, block):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(csv_file, "_BLOCK", block)
         contents, new = csv_file.CsvContents(io.BytesIO(written(rows)), None, True, ()), io.BytesIO()
-        assert [tuple(it or "" for it in row.values()) for batch in contents.batches() for row in batch.to_pylist()] == rows
+        assert [
+            tuple(it or "" for it in row.values()) for batch in contents.batches() for row in batch.to_pylist()
+        ] == rows
         contents.rewrite(new, Edit(lambda batch: taken(batch, where("id", "1"))))
     assert new.getvalue() == written(row for row in rows if row[0] != "1")

@@ -48,7 +48,11 @@ MANNERS = {
     "plain": {"compression": "none", "use_dictionary": False, "write_statistics": False},
     "by column": {"compression": {"text": "gzip", "id": "lz4", "friends.list.element.age": "brotli"}},
     "without Arrow's schema": {"compression": "zstd", "store_schema": False, "write_page_index": True},
-    "old": {"use_compliant_nested_type": False, "use_deprecated_int96_timestamps": True, "store_decimal_as_integer": True},
+    "old": {
+        "use_compliant_nested_type": False,
+        "use_deprecated_int96_timestamps": True,
+        "store_decimal_as_integer": True,
+    },
     "sorted": {"sorting_columns": [parquet.SortingColumn(0)]},
 }
 
@@ -85,7 +89,9 @@ def test_every_kind_of_column_can_be_anonymised(tmp_path, is_nullable):
     parquet.write_table(pa.table(EVERY_KIND.columns, schema=schema), path, compression="none")
     columns = tuple(schema.names[1:])
     assert opened(path).anonymise(FIRST, columns) == 1
-    assert list(opened(path).read(where("id", "2"), ["text", "friends.age"])) == [{"text": BOB, "friends.age": [4, None]}]
+    assert list(opened(path).read(where("id", "2"), ["text", "friends.age"])) == [
+        {"text": BOB, "friends.age": [4, None]}
+    ]
     assert ANN.encode() not in path.read_bytes()
     found = opened(path).examine(Sought(FIRST, columns, (ANN,)))
     assert (found.live, found.strays, found.history, found.doubt) == (0, 0, (), None)
@@ -139,10 +145,16 @@ def test_orc_keeps_its_compression_and_metadata(tmp_path):
     metadata = dict(orc.ORCFile(path).metadata)
     assert opened(path).delete(FIRST) == 1
     after = orc.ORCFile(path)
-    assert (after.compression, dict(after.metadata), after.read().to_pylist()) == ("ZLIB", metadata, table.to_pylist()[1:])
+    assert (after.compression, dict(after.metadata), after.read().to_pylist()) == (
+        "ZLIB",
+        metadata,
+        table.to_pylist()[1:],
+    )
 
 
-_TEXTS = st.lists(st.sampled_from([*"aAΣσςİı1 \t\x1c\xa0@.", "2020-01-02"]), max_size=3).map("".join)
+_TEXTS = st.lists(st.sampled_from([*"aA\u03a3\u03c3\u03c2\u0130\u01311 \t\x1c\xa0@.", "2020-01-02"]), max_size=3).map(
+    "".join
+)
 _TIMES = st.datetimes(datetime(2020, 1, 1), datetime(2020, 1, 3))  # noqa: DTZ001
 _KINDS = [
     (pa.string(), _TEXTS),
@@ -164,16 +176,29 @@ _KINDS = [
 @given(st.data())
 def test_masks_equal_what_they_stand_for(data):
     kinds = {name: data.draw(st.sampled_from(_KINDS)) for name in "xy"}
-    table = pa.table({name: pa.array(data.draw(st.lists(st.none() | values, min_size=5, max_size=5)), kind) for name, (kind, values) in kinds.items()})
+    table = pa.table(
+        {
+            name: pa.array(data.draw(st.lists(st.none() | values, min_size=5, max_size=5)), kind)
+            for name, (kind, values) in kinds.items()
+        }
+    )
     rows = table.to_pylist()
-    words = st.sampled_from([text for row in rows for it in row.values() if (text := as_text(it) or "").strip()] or ["a"])
+    words = st.sampled_from(
+        [text for row in rows for it in row.values() if (text := as_text(it) or "").strip()] or ["a"]
+    )
     matches = st.sampled_from([("x",), ("y",), ("x", "y")]).flatmap(
-        lambda names: st.builds(Match, st.just(names), st.lists(st.tuples(*[words] * len(names)), max_size=3).map(tuple), st.booleans())
+        lambda names: st.builds(
+            Match, st.just(names), st.lists(st.tuples(*[words] * len(names)), max_size=3).map(tuple), st.booleans()
+        )
     )
     olders = st.builds(Older, st.sampled_from("xy"), _TIMES.map(lambda it: parse_time(it.isoformat(), "time")))
-    selection = Selection(tuple(data.draw(st.lists(matches | olders, max_size=2))), tuple(data.draw(st.lists(matches, max_size=1))))
+    selection = Selection(
+        tuple(data.draw(st.lists(matches | olders, max_size=2))), tuple(data.draw(st.lists(matches, max_size=1)))
+    )
     assert list(taken(table, selection)) == list(map(selection.takes, rows))
     is_plain = not pa.types.is_nested(table["x"].type)
-    sought = Sought(selection, data.draw(st.sampled_from([(), ("x",) * is_plain])), tuple(data.draw(st.lists(words, max_size=2))))
+    sought = Sought(
+        selection, data.draw(st.sampled_from([(), ("x",) * is_plain])), tuple(data.draw(st.lists(words, max_size=2)))
+    )
     expected = Tally(sought, rows)
     assert tally(table, sought) == (expected.live, expected.strays)

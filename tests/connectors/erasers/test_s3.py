@@ -184,8 +184,14 @@ def test_a_lifecycle_rule_dates_the_versions_that_it_covers(aws, monkeypatch):
     dataset.delete(HERS)
 
     def expiry_under(**changes):
-        rule = {"Status": "Enabled", "Filter": {"Prefix": "lake/"}, "NoncurrentVersionExpiration": {"NoncurrentDays": 7}}
-        store.s3.put_bucket_lifecycle_configuration(Bucket=store.bucket, LifecycleConfiguration={"Rules": [rule | changes]})
+        rule = {
+            "Status": "Enabled",
+            "Filter": {"Prefix": "lake/"},
+            "NoncurrentVersionExpiration": {"NoncurrentDays": 7},
+        }
+        store.s3.put_bucket_lifecycle_configuration(
+            Bucket=store.bucket, LifecycleConfiguration={"Rules": [rule | changes]}
+        )
         dataset.purge(SOUGHT, force=False)
         return dataset.examine(SOUGHT).expires_at
 

@@ -74,7 +74,9 @@ class Bucket:
         """For good. Returns those that Object Lock keeps; any other refusal is raised once all have been tried."""
         codes: dict[str, str] = {}
         for start in range(0, len(versions), _MOST_DELETED):
-            objects = [{"Key": key_of(it.location), "VersionId": it.id} for it in versions[start : start + _MOST_DELETED]]
+            objects = [
+                {"Key": key_of(it.location), "VersionId": it.id} for it in versions[start : start + _MOST_DELETED]
+            ]
             answer = self.client.delete_objects(Bucket=self.name, Delete={"Objects": objects, "Quiet": True})
             # The answer is a 200 even when nothing was deleted.
             codes |= {error["Key"]: error.get("Code", "") for error in answer.get("Errors", ())}

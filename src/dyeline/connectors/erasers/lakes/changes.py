@@ -25,7 +25,7 @@ def only(table: Any, mask: Mask) -> Any:
 
 
 def anonymised(table: Any, mask: Mask, columns: Sequence[str]) -> Any:
-    """Those rows have NULL in the columns, or a placeholder where that is not allowed. Absent columns are passed over."""
+    """Those rows have NULL in the columns, or a placeholder where that is not allowed. Absent ones are skipped."""
     arrays = list(table.columns)
     for path in filter(None, (path_to(table.schema, name) for name in columns)):
         arrays[path[0]] = _compacted(_blanked(arrays[path[0]], table.schema.field(path[0]), path[1:], mask))

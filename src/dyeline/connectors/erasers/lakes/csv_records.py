@@ -47,12 +47,18 @@ class Grammar:
             (rf'{pad}"(?:[^"\r\n]++|"")*+"[^{cut}\r\n]*+|{unquoted}', False),
         ]
         self._readings = [
-            (re.compile(rf"((?>{cell})(?:{cut}(?>{cell}))*+){_END}", re.DOTALL), re.compile(rf"((?>{cell})){cut}", re.DOTALL), escapes)
+            (
+                re.compile(rf"((?>{cell})(?:{cut}(?>{cell}))*+){_END}", re.DOTALL),
+                re.compile(rf"((?>{cell})){cut}", re.DOTALL),
+                escapes,
+            )
             for cell, escapes in cells
         ]
         before = rf"(?:(?>{pad}{_DOUBLED}{pad}|{unquoted}){cut})*+"
         escaped_before = rf"(?:(?>{pad}{_ESCAPED}{pad}|{bare}){cut})*+"
-        self._open = re.compile(rf'{before}{pad}"(?:[^"]++|"")*+\Z|{escaped_before}{pad}"(?:[^"\\]++|\\.)*+\Z', re.DOTALL)
+        self._open = re.compile(
+            rf'{before}{pad}"(?:[^"]++|"")*+\Z|{escaped_before}{pad}"(?:[^"\\]++|\\.)*+\Z', re.DOTALL
+        )
 
     def records(self, text: str, *, is_whole: bool = True) -> Iterator[Record]:
         """If more text is to come, it stops before a record whose quotes are still open."""

@@ -1,9 +1,7 @@
 """Opens one file of a dataset, whatever its format, and finds what it holds of a person."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,21 +10,18 @@ from pyarrow import parquet
 
 from dyeline.connectors.erasers.lakes.contents import Borrowed, Contents, UnfitFileError
 from dyeline.connectors.erasers.lakes.csv_file import CsvContents
-from dyeline.connectors.erasers.lakes.masks import tally, traced
+from dyeline.connectors.erasers.lakes.masks import left, tally, traced
 from dyeline.connectors.erasers.lakes.orc_file import OrcContents
 from dyeline.connectors.erasers.lakes.parquet_file import ParquetContents, margins_of
 from dyeline.connectors.erasers.traces import Traces
-from dyeline.connectors.failures import kind_of
 from dyeline.connectors.lakes.csv_text import encoding_of
 from dyeline.connectors.lakes.formats import format_named
 from dyeline.connectors.lakes.layout import is_hidden, partition_of
 from dyeline.connectors.lakes.locations import Location
 from dyeline.model.erasure import Sought
-from dyeline.connectors.erasers.lakes.writers import ChangedError
-from dyeline.model.errors import BadInputError, DyelineError, UnavailableError
 from dyeline.model.rows import Selection
 
-SUMMARIES = ("_metadata", "_common_metadata")
+_SUMMARIES = ("_metadata", "_common_metadata")
 _PACKED = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _NAMED_CSV = re.compile(r"\.[ctp]sv(?![a-z])", re.IGNORECASE)
 _CHUNK = 2**20
@@ -52,7 +47,7 @@ class Decoder:
     def contents(self, location: Location, file: Any) -> Contents | None:
         """None for a file that has no rows to offer. A copy or a temporary file is known by how it starts."""
         start, leaf = _start_of(file), location.leaf
-        if not start or leaf in SUMMARIES or leaf.endswith(".crc"):
+        if not start or leaf in _SUMMARIES or leaf.endswith(".crc"):
             return None
         named = format_named(leaf)
         if named != "csv" and (named == "parquet" or start.startswith(b"PAR1")):
@@ -74,6 +69,13 @@ class Decoder:
     def batches(self, location: Location, file: Any, columns: Sequence[str] | None = None) -> Iterator[Any]:
         contents = self.contents(location, file)
         return (self.with_partition(location, it) for it in (contents.batches(columns) if contents else ()))
+
+    def names(self, location: Location, file: Any) -> list[str]:
+        contents = self.contents(location, file)
+        return list(contents.schema.names) if contents else []
+
+    def has_rows(self, location: Location, file: Any, sought: Sought) -> bool:
+        return any(left(it, sought).any() for it in self.batches(location, file, self.wanted))
 
     def search(self, location: Location, file: Any, sought: Sought) -> Finding:
         contents = self.contents(location, file)
@@ -121,7 +123,7 @@ def _search_other(location: Location, file: Any, sought: Sought) -> bool:
     leaf, start = location.leaf, _start_of(file)
     if not start or (leaf.endswith(".crc") and start.startswith(b"crc\0")) or start.startswith(b"\0\0\0\1Bud1"):
         return False  # Hadoop's checksums, and the Finder's settings
-    if leaf in SUMMARIES:
+    if leaf in _SUMMARIES:
         return _any_traced(margins_of(parquet.read_metadata(file)), sought)
     traces, tail = Traces(sought.traces), ""
     with pa.input_stream(Borrowed(file), compression=_packing(leaf, start)) as stream:

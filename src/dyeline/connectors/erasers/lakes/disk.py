@@ -101,7 +101,9 @@ class _Seen:
             if not is_appended:
                 raise ChangedError
         if _has_writer(self._file):
-            raise UnfitFileError("a program opened it as it was replaced, and must open it again or lose what it writes")
+            raise UnfitFileError(
+                "a program opened it as it was replaced, and must open it again or lose what it writes"
+            )
 
     def _read_tail(self) -> bytes:
         length = min(self.status.st_size, _COMPARED)

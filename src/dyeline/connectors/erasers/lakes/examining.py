@@ -36,7 +36,10 @@ def examine(storage: Storage, inventory: Inventory, decoder: Decoder, sought: So
         (len(linked), "old file", " with a hard link elsewhere"),
         (len(named), "name", " of files or folders"),
     )
-    examined = [_counted(len(live), "file", ", decoded"), *_told((len(inventory.hidden), "hidden or temporary file", ""))]
+    examined = [
+        _counted(len(live), "file", ", decoded"),
+        *_told((len(inventory.hidden), "hidden or temporary file", "")),
+    ]
     doubts, expires_at = [], None
     if bucket := bucket_of(storage, dataset):
         past = History(bucket, inventory, decoder, sought)

@@ -55,5 +55,3 @@ def _reason_for(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno:
         return os.strerror(error.errno).lower()
     return error.message if isinstance(error, DyelineError) else kind_of(error)
-
-

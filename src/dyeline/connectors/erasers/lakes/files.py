@@ -1,22 +1,24 @@
 """A dataset of Parquet, ORC or CSV files. Only those that hold the rows are written again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from dyeline.connectors.erasers.lakes.buckets import bucket_of
 from dyeline.connectors.erasers.lakes.changes import only
 from dyeline.connectors.erasers.lakes.columns import path_to, require, rows_of
-from dyeline.connectors.erasers.lakes.decoding import SUMMARIES, Decoder
+from dyeline.connectors.erasers.lakes.decoding import Decoder
 from dyeline.connectors.erasers.lakes.examining import examine
 from dyeline.connectors.erasers.lakes.faults import Faults
 from dyeline.connectors.erasers.lakes.history import History
-from dyeline.connectors.erasers.lakes.inventory import Inventory, parent_of, take_inventory
+from dyeline.connectors.erasers.lakes.inventory import Inventory, take_inventory
 from dyeline.connectors.erasers.lakes.masks import left, taken
 from dyeline.connectors.erasers.lakes.rewriting import Rewriter
+from dyeline.connectors.erasers.lakes.writers import LINKED, UNFINISHED
 from dyeline.connectors.failures import kind_of, missing_driver
 from dyeline.connectors.lakes.locations import Location
 from dyeline.connectors.lakes.storage import Storage
@@ -24,6 +26,7 @@ from dyeline.model.erasure import Remains, Sought
 from dyeline.model.errors import BadInputError, DyelineError, UnavailableError
 from dyeline.model.rows import Row, Selection
 
+_Answer = TypeVar("_Answer")
 _MOST_PASSES = 3
 
 
@@ -60,14 +63,16 @@ class Files:
             self._sweep()
             inventory, decoder = self._survey((*sought.rows.columns, *sought.columns))
             rewriter = Rewriter(self._storage, decoder, inventory)
-            # A hidden file may be a job's work in progress, or someone's backup.
-            hidden = {it for it in inventory.hidden if force and it.leaf not in SUMMARIES and ".dyeline-" not in it.leaf}
-            for location in (*inventory.live, *hidden):
+            for location in inventory.live:
                 with faults.noting(location), suppress(FileNotFoundError):
-                    if self._has_residue(decoder, location, sought, is_hidden=location in hidden):
-                        # Live rows are for a delete to take, which checks the holds first.
-                        rows = sought if location in hidden else Sought(Selection(()))
-                        rewriter.edit(location, partial(left, sought=rows), rows.columns)
+                    # Live rows are for a delete to take, which comes after a check of the holds.
+                    if self._ask(location, partial(decoder.has_unused_entry, sought=sought)):
+                        rewriter.edit(location, partial(taken, rows=Selection(())))
+            # A hidden file may be a job's work in progress, or someone's backup.
+            for location in self._hidden_copies(inventory, decoder) if force else ():
+                with faults.noting(location), suppress(FileNotFoundError):
+                    if self._ask(location, partial(decoder.has_rows, sought=sought)):
+                        rewriter.edit(location, partial(left, sought=sought), sought.columns)
             self._tidy(decoder, sought)
             if bucket := bucket_of(self._storage, self._location):
                 # What cannot be read stays, and examining it says so.
@@ -98,19 +103,26 @@ class Files:
 
     def _change_file(self, rewriter: Rewriter, decoder: Decoder, location: Location, sought: Sought) -> int:
         with self._storage.file(location) as file:
-            if not any(left(it, sought).any() for it in decoder.batches(location, file, decoder.wanted)):
+            if not decoder.has_rows(location, file, sought):
                 return 0
         if named := [it for it in sought.columns if decoder.partition(location).get(it)]:
             raise BadInputError(f"{named[0]!r} is in the names of its folders, so the rows can only be deleted")
         return rewriter.edit(location, partial(left, sought=sought), sought.columns)
 
-    def _has_residue(self, decoder: Decoder, location: Location, sought: Sought, *, is_hidden: bool) -> bool:
-        """What cannot be read stays, and examining it says so."""
+    def _hidden_copies(self, inventory: Inventory, decoder: Decoder) -> list[Location]:
+        """Those whose columns are the dataset's. In any other, the same key may be someone else's."""
+        hidden = {
+            it: self._ask(it, decoder.names) for it in inventory.hidden if not it.leaf.endswith((UNFINISHED, LINKED))
+        }
+        live = inventory.live if any(hidden.values()) else ()
+        known = {name for it in live for name in self._ask(it, decoder.names) or ()}
+        return [location for location, names in hidden.items() if names and known.issuperset(names)]
+
+    def _ask(self, location: Location, question: Callable[[Location, Any], _Answer]) -> _Answer | None:
+        """None if the file cannot be read. It then stays as it is, and examining it says so."""
         with Faults().noting(location), self._storage.file(location) as file:
-            if is_hidden and decoder.search(location, file, sought).rows:
-                return True
-            return decoder.has_unused_entry(location, file, sought)
-        return False
+            return question(location, file)
+        return None
 
     def _tidy(self, decoder: Decoder, sought: Sought) -> None:
         """Removes the emptied files and folders that are named after the person, and what summarised them."""

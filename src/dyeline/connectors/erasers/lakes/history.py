@@ -60,7 +60,11 @@ class History:
 
     def _is_named(self, version: Version) -> bool:
         sought = self._sought
-        is_wholly_theirs = not sought.columns and not sought.rows.unless and self._decoder.names_partition(version.location, sought.rows)
+        is_wholly_theirs = (
+            not sought.columns
+            and not sought.rows.unless
+            and self._decoder.names_partition(version.location, sought.rows)
+        )
         return is_wholly_theirs or self._decoder.is_named_after(version.location, sought)
 
     def _holds(self, version: Version) -> bool:

@@ -1,7 +1,7 @@
 """Which rows of an Arrow table are meant. Each mask is a NumPy array of booleans, one for each row."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import time
 from functools import reduce
 from typing import Any

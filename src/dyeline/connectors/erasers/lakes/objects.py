@@ -28,7 +28,12 @@ _KEPT = (
     "ServerSideEncryption",
     "StorageClass",
 )
-_GRANTS = {"FULL_CONTROL": "GrantFullControl", "READ": "GrantRead", "READ_ACP": "GrantReadACP", "WRITE_ACP": "GrantWriteACP"}
+_GRANTS = {
+    "FULL_CONTROL": "GrantFullControl",
+    "READ": "GrantRead",
+    "READ_ACP": "GrantReadACP",
+    "WRITE_ACP": "GrantWriteACP",
+}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -48,7 +53,9 @@ class Objects:
         address = self._address(location)
         with self._fetched(address) as (old, head), tempfile.TemporaryFile() as new:
             if produce(old, new):
-                manner = {name: head[name] for name in _KEPT if head.get(name)} | self._tags(address) | self._grants(address)
+                manner = (
+                    {name: head[name] for name in _KEPT if head.get(name)} | self._tags(address) | self._grants(address)
+                )
                 self._put(address, new, head["ETag"], manner)
 
     def remove(self, location: Location, is_spent: Callable[[IO[bytes]], bool]) -> None:
@@ -61,7 +68,11 @@ class Objects:
     def uploads(self, prefix: str) -> list[Upload]:
         pages = self._client.get_paginator("list_multipart_uploads").paginate(Bucket=self._bucket.name, Prefix=prefix)
         return [
-            Upload(Location("s3", self._bucket.name, f"/{it['Key']}"), it["UploadId"], moment_of(it["Initiated"]) if "Initiated" in it else 0)
+            Upload(
+                Location("s3", self._bucket.name, f"/{it['Key']}"),
+                it["UploadId"],
+                moment_of(it["Initiated"]) if "Initiated" in it else 0,
+            )
             for page in pages
             for it in page.get("Uploads", ())
         ]
@@ -115,7 +126,9 @@ class Objects:
         """None where only the owner has any, since most buckets refuse a request that names them."""
         access = self._bucket.asked("get_object_acl", **address)
         grants = access.get("Grants", ())
-        if all(it["Grantee"].get("ID") == access.get("Owner", {}).get("ID") and "URI" not in it["Grantee"] for it in grants):
+        if all(
+            it["Grantee"].get("ID") == access.get("Owner", {}).get("ID") and "URI" not in it["Grantee"] for it in grants
+        ):
             return {}
         named = {
             header: ", ".join(_grantee(it["Grantee"]) for it in grants if it["Permission"] == permission)

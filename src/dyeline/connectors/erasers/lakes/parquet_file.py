@@ -15,8 +15,8 @@ _BATCH_BYTES = 16 * 2**20
 _GROUP_BYTES = 128 * 2**20
 _READ_BUFFER = 2**20
 _ARROW_SCHEMA = b"ARROW:schema"
-# Arrow reads LZO and Hadoop's framing of LZ4, at most, and writes neither.
-_CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "LZ4", "LZO": "SNAPPY"}
+# Arrow has no name for Hadoop's framing of LZ4, which it reads and does not write.
+_CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "UNKNOWN": "LZ4"}
 
 
 class ParquetContents:
@@ -84,7 +84,9 @@ class ParquetContents:
             "store_schema": _ARROW_SCHEMA in (self._footer.metadata or {}),
             "use_compliant_nested_type": False,  # a list's items keep the name that they have
             "use_deprecated_int96_timestamps": any(it.physical_type == "INT96" for it in leaves),
-            "store_decimal_as_integer": any(it.logical_type.type == "DECIMAL" and "INT" in it.physical_type for it in leaves),
+            "store_decimal_as_integer": any(
+                it.logical_type.type == "DECIMAL" and "INT" in it.physical_type for it in leaves
+            ),
         }
         if not self._footer.num_row_groups:
             return manner
@@ -145,4 +147,6 @@ def _flush(writer: Any, waiting: list[Any]) -> None:
 
 def _ticks(batch: Any) -> Any:
     leaves = (values for column in batch.columns for values, _ in leaves_of(column))
-    return np.concatenate([it.drop_null().cast(pa.int64()).to_numpy() for it in leaves if pa.types.is_timestamp(it.type)])
+    return np.concatenate(
+        [it.drop_null().cast(pa.int64()).to_numpy() for it in leaves if pa.types.is_timestamp(it.type)]
+    )
