@@ -44,7 +44,8 @@ class Provenance:
         self._omissions: list[str] = []
 
     def pack(self, asset: Found, most_assets: int, most_runs: int) -> ProvenancePack:
-        graph = graph_of(Reach(self._terrain, Place(asset), "upstream", 0), most_assets)
+        # A drawn graph has its edges in a form that is only for encoding.
+        graph: Graph = msgspec.to_builtins(graph_of(Reach(self._terrain, Place(asset), "upstream", 0), most_assets))
         assets = _by_id(self._catalog, [asset.card, *graph["nodes"]])
         edges = self._edges(graph, assets)
         jobs = list(self._jobs(edges, most_runs))

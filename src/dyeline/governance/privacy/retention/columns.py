@@ -31,20 +31,16 @@ def blanked_columns(dataset: Dataset, terms: Terms) -> tuple[str, ...]:
 
 
 def doubt_about_times(rows: Finder, column: str) -> str | None:
-    """Goes by the values, since many stores keep times as text. Raises if most are not times."""
-    texts = (as_text(row.get(column)) for row in islice(rows.read(None, [column]), _SAMPLE))
-    are_times = [_is_time(it, column) for it in texts if it and it.strip()]
-    others = are_times.count(False)
-    if others and 2 * others >= len(are_times):
-        raise UnfitError(f"{column} does not hold times", hint="choose a date, a timestamp or ISO 8601 text")
-    return (
-        f"rows whose {column} is not a time are left: {others:,} of the {len(are_times):,} sampled" if others else None
-    )
-
-
-def _is_time(text: str, column: str) -> bool:
+    """Goes by the values, since many stores keep times as text. Raises if the column is not one of times."""
+    sample = (as_text(row.get(column)) or "" for row in islice(rows.read(None, [column]), _SAMPLE))
+    texts = [it for it in sample if it.strip()]
+    times = [it for it in texts if Older(column, FOREVER).takes({column: it})]
     # 20240101 may be a day, or a count of seconds, or an id.
-    return "-" in text and Older(column, FOREVER).takes({column: text})
+    if (texts and not times) or any("-" not in it for it in times):
+        raise UnfitError(f"{column} does not hold times", hint="choose a date, a timestamp or text like 2025-03-01")
+    if others := len(texts) - len(times):
+        return f"rows whose {column} is not a time are left: {others:,} of the {len(texts):,} sampled"
+    return None
 
 
 def _required(dataset: Dataset, column: str) -> str:
