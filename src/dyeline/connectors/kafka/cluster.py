@@ -1,0 +1,164 @@
+"""A Kafka cluster, by its URL. Reading joins no group and commits no offset."""
+
+import logging
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import Any
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, ConfigResource
+
+from dyeline.connectors.kafka.records import Record
+from dyeline.connectors.options import split_options
+from dyeline.model.errors import BadInputError, UnavailableError
+from dyeline.model.names import normal_namespace
+
+_BROKER = r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?"
+_URL = re.compile(rf"kafka://({_BROKER}(?:,{_BROKER})*)/?", re.IGNORECASE)
+# Not all of librdkafka's settings: some load libraries or run commands.
+_CLIENT_OPTIONS = (
+    "security.protocol",
+    *(f"sasl.{it}" for it in ("mechanism", "username", "password")),
+    *(f"ssl.{it}" for it in ("ca.location", "certificate.location", "key.location", "key.password")),
+)
+_READING = {
+    "group.id": "dyeline",  # the client wants one, though it is only ever assigned partitions
+    "enable.auto.commit": False,
+    "enable.auto.offset.store": False,
+    "enable.partition.eof": True,
+    "auto.offset.reset": "earliest",
+    "fetch.wait.max.ms": 10,
+}
+_WRITING = {"acks": "all", "enable.idempotence": True, "queue.buffering.max.messages": 0}
+# Otherwise the client writes to the standard error, and may name the login.
+_NO_LOG = logging.Logger("librdkafka", logging.CRITICAL + 1)
+
+Offsets = Mapping[int, int]  # by partition
+
+
+class Cluster:
+    def __init__(self, url: str) -> None:
+        base, options = split_options(url)
+        if (address := _URL.fullmatch(base)) is None:
+            hint = "write kafka://broker:9092, with commas between several brokers and the login in its options"
+            raise BadInputError("that is not a Kafka URL", hint=hint, field="url")
+        self.namespace = normal_namespace(f"kafka://{address[1]}")
+        self.chosen = options.choice("topics")
+        self._seconds = options.count("timeout") or 30
+        given = {name: value for name in _CLIENT_OPTIONS if (value := options.text(name))}
+        options.refuse_the_rest()
+        own = {"client.id": "dyeline", "allow.auto.create.topics": False, "logger": _NO_LOG}
+        self._config: dict[str, Any] = {"bootstrap.servers": self.namespace.removeprefix("kafka://"), **own, **given}
+
+    @contextmanager
+    def reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except KafkaException as error:
+            raise UnavailableError(f"could not use {self.namespace}: {_in_words(error.args[0])}") from None
+
+    def topics(self) -> list[str]:
+        return sorted(self._admin.list_topics(timeout=self._seconds).topics)
+
+    def partitions(self, topic: str) -> list[int] | None:
+        """None if there is certainly no such topic. Asked by its name, a broker tells that from a forbidden one."""
+        found = self._admin.list_topics(topic, timeout=self._seconds).topics[topic]
+        if found.error and found.error.code() == KafkaError.UNKNOWN_TOPIC_OR_PART:
+            return None
+        if found.error:
+            raise KafkaException(found.error)
+        return sorted(found.partitions)
+
+    def settings(self, topic: str) -> dict[str, str] | None:
+        """None where the cluster does not tell."""
+        about = self._admin.list_topics(topic, timeout=self._seconds)
+        if about.controller_id not in about.brokers:
+            return None
+        (answer,) = self._admin.describe_configs(
+            [ConfigResource("topic", topic)], request_timeout=self._seconds
+        ).values()
+        try:
+            return {name: entry.value for name, entry in answer.result().items()}
+        except KafkaException as error:
+            if error.args[0].code() in (KafkaError.TOPIC_AUTHORIZATION_FAILED, KafkaError._UNSUPPORTED_FEATURE):
+                return None
+            raise
+
+    def records(self, topic: str, *, since: Offsets | None = None, committed: bool = False) -> Iterator[Record]:
+        """All that are there now, in each partition's order. Those of aborted transactions are on the disks too."""
+        with closing(self._consumer(committed=committed)) as consumer:
+            ends = {it: end for it, (_, end) in self._bounds(consumer, topic).items()}
+            yield from self._read(consumer, topic, {it: (since or {}).get(it, OFFSET_BEGINNING) for it in ends}, ends)
+
+    def newest(self, topic: str, count: int) -> Iterator[Record]:
+        """About that many, from all of its partitions."""
+        with closing(self._consumer(committed=True)) as consumer:
+            bounds = {it: (first, end) for it, (first, end) in self._bounds(consumer, topic).items() if first < end}
+            share = max(count // max(len(bounds), 1), 5)
+            starts = {it: max(first, end - share) for it, (first, end) in bounds.items()}
+            yield from self._read(consumer, topic, starts, {it: end for it, (_, end) in bounds.items()})
+
+    def write(self, topic: str, records: Sequence[Record]) -> None:
+        """Each to its own partition, since clients hash keys differently. Returns when the replicas have them all."""
+        failures: list[KafkaError | None] = []
+        producer = Producer(self._config | _WRITING | {"message.timeout.ms": 1000 * self._seconds})
+        for it in records:
+            place = {"key": it.key, "partition": it.partition, "headers": it.headers or []}
+            producer.produce(topic, it.value, **place, on_delivery=lambda error, _: failures.append(error))
+        if producer.flush(self._seconds + 5):
+            failures.append(KafkaError(KafkaError._TIMED_OUT))
+        for failure in filter(None, failures):
+            raise KafkaException(failure)
+
+    def close(self) -> None:
+        """The client has no method for it, and disconnects when it is dropped."""
+        self.__dict__.pop("_admin", None)
+
+    @cached_property
+    def _admin(self) -> Any:
+        return AdminClient(dict(self._config))
+
+    def _consumer(self, *, committed: bool) -> Any:
+        isolation = "read_committed" if committed else "read_uncommitted"
+        return Consumer(self._config | _READING | {"isolation.level": isolation})
+
+    def _bounds(self, consumer: Any, topic: str) -> dict[int, tuple[int, int]]:
+        places = (TopicPartition(topic, it) for it in self.partitions(topic) or ())
+        return {it.partition: consumer.get_watermark_offsets(it, timeout=self._seconds) for it in places}
+
+    def _read(self, consumer: Any, topic: str, starts: Offsets, ends: Offsets) -> Iterator[Record]:
+        unread = {it for it, start in starts.items() if max(start, 0) < ends[it]}
+        consumer.assign([TopicPartition(topic, it, starts[it]) for it in unread])
+        while unread:
+            message = self._next(consumer, unread)
+            partition, is_end = message.partition(), bool(message.error())
+            if not is_end:
+                milliseconds = message.timestamp()[1]
+                moment = 1000 * milliseconds if milliseconds >= 0 else None
+                yield Record(partition, message.offset(), moment, message.key(), message.value(), message.headers())
+            if is_end or message.offset() + 1 >= ends[partition]:
+                unread.remove(partition)
+                consumer.pause([TopicPartition(topic, partition)])
+
+    def _next(self, consumer: Any, unread: set[int]) -> Any:
+        """A record or the end of a partition. Silence is an error, or a topic would seem shorter than it is."""
+        deadline = time.monotonic() + self._seconds
+        while (left := deadline - time.monotonic()) > 0 and (message := consumer.poll(left)) is not None:
+            code = message.error().code() if message.error() else None
+            if code not in (None, KafkaError._PARTITION_EOF, KafkaError.GROUP_AUTHORIZATION_FAILED):
+                raise KafkaException(message.error())
+            if code != KafkaError.GROUP_AUTHORIZATION_FAILED and message.partition() in unread:
+                return message
+        raise KafkaException(KafkaError(KafkaError._TIMED_OUT))
+
+
+def _in_words(error: KafkaError) -> str:
+    """From its code alone, for its text may quote the login."""
+    if error.code() == KafkaError._TRANSPORT:
+        return "no broker could be reached, or the login was refused"
+    if error.code() == KafkaError._INVALID_ARG:
+        return "the client refused the URL's security options"
+    return str(error.name()).strip("_").replace("_", " ").lower()
