@@ -293,3 +293,44 @@ def test_old_versions_in_a_bucket_are_found_and_purged(store, aws):
     assert holding_in_bucket(s3, bucket) == []
     assert is_clean(dataset.examine(SOUGHT))
     assert texts(dataset.read(None)) == texts(without(1, 2))
+
+
+def test_links_never_make_a_needed_file_look_like_an_orphan(store, tmp_path, monkeypatch):
+    rows = [PEOPLE[2] | {"note": f"ask {ANN}"}]
+    dataset, add = store.create(rows=rows), store.first_add()
+    (tmp_path / "alias").symlink_to(store.path)
+    respelled = add | {"path": (tmp_path / "alias" / add["path"]).as_uri()}
+    store.commit({"remove": {"path": add["path"], "dataChange": False}}, {"add": respelled})
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    parquet.write_table(pa.Table.from_pylist(PEOPLE), elsewhere / "theirs.parquet")
+    (store.path / "link").symlink_to(elsewhere)
+    days_later(monkeypatch, 100)
+    dataset.purge(SOUGHT, force=True)
+    assert (elsewhere / "theirs.parquet").exists()
+    assert texts(store.rows()) == texts(rows)
+
+
+def test_sparks_times_and_a_checkpoint_in_parts(store):
+    dataset, add = store.create(), store.first_add()
+    file = store.path / add["path"]
+    parquet.write_table(parquet.read_table(file), file, use_deprecated_int96_timestamps=True, store_schema=False)
+    DeltaTable(store.path).create_checkpoint()
+    whole = parquet.read_table(path := store.path / f"_delta_log/{0:020}.checkpoint.parquet")
+    for at, part in enumerate((whole[:1], whole[1:]), 1):
+        parquet.write_table(part, path.with_suffix(f".{at:010}.{2:010}.parquet"))
+    for gone in (path, path.with_name("_last_checkpoint"), path.with_name(f"{0:020}.json")):
+        gone.unlink()
+    assert dataset.delete(ANNS) == 2
+    check_purged(store, dataset, without(1, 2))
+
+
+def test_a_partition_named_after_the_person_goes_on_the_stated_date(store, monkeypatch):
+    dataset = store.create(rows=ANN_LEAST, partition_by="email")
+    dataset.delete(ANNS)
+    store.append(PEOPLE[9])
+    DeltaTable(store.path).create_checkpoint()
+    assert days_until(dataset.examine(SOUGHT).expires_at) == 30
+    days_later(monkeypatch, 30)
+    dataset.purge(SOUGHT, force=False)
+    assert holding(store.path) == []
+    assert texts(store.rows()) == texts([*ANN_LEAST[1:], PEOPLE[9]])

@@ -254,7 +254,7 @@ def test_an_equality_delete_is_obeyed_and_reported_while_it_holds_the_value(stor
     dataset.purge(SOUGHT, force=True)
     assert texts(dataset.read(None)) == texts(without(1, 2, 3, 4))
     assert holding(store.path) == ["data/deletes.parquet"]
-    assert dataset.examine(SOUGHT).history == ("1 current delete or metadata file, until the table is compacted",)
+    assert dataset.examine(SOUGHT).history == ("1 current delete file, until the table is compacted",)
 
 
 def test_an_imported_file_is_replaced_but_not_removed(store, tmp_path):
@@ -419,3 +419,27 @@ def test_glue_tables_of_each_kind_in_a_versioned_bucket(aws, tmp_path):
                 opened(table)
     finally:
         glue.delete_database(Name="erased")
+
+
+def test_a_partition_named_after_the_person_goes_on_the_stated_date(store, monkeypatch):
+    dataset = store.create(rows=ANN_LEAST, partitions=[("email", "identity")], **{"write.summary.partition-limit": "9"})
+    dataset.delete(ANNS)
+    dataset.purge(SOUGHT, force=False)
+    assert days_until(dataset.examine(SOUGHT).expires_at) == 5
+    days_later(monkeypatch, 5)
+    dataset.purge(SOUGHT, force=False)
+    assert holding(store.path) == []
+    assert texts(store.rows()) == texts(ANN_LEAST[1:])
+
+
+def test_nothing_is_removed_while_a_snapshot_cannot_be_decoded(store):
+    dataset = store.create(rows=[PEOPLE[2]])
+    listing = Path(store.table.current_snapshot().manifest_list.removeprefix("file://"))
+    store.append(PEOPLE[0])
+    dataset.delete(ANNS)
+    listing.write_bytes(b"torn")
+    before = set(store.path.glob("data/*"))
+    with pytest.raises(UnavailableError, match="cannot be decoded"):
+        dataset.purge(SOUGHT, force=True)
+    assert set(store.path.glob("data/*")) == before
+    assert dataset.examine(SOUGHT).doubt

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from dyeline.connectors.erasers.lakes.delta_log import Action, Log, actions_in, encoded, is_commit, version_of
 from dyeline.connectors.erasers.lakes.delta_state import ENGINE, DeltaState
 from dyeline.connectors.erasers.lakes.table import NOBODY
-from dyeline.connectors.erasers.lakes.table_files import Stored, is_under, parent_of
+from dyeline.connectors.erasers.lakes.table_files import Stored, is_under, parent_of, resolved
 from dyeline.connectors.erasers.lakes.table_search import GRACE, Leftover, Search
 from dyeline.connectors.lakes.locations import Location
 from dyeline.model.times import FOREVER
@@ -56,7 +56,11 @@ class DeltaHistory:
         ]
 
     def purge(self, *, force: bool) -> None:
+        if self.data or self._telling:
+            self.state.require_writable(NOBODY)
+        live = set(map(resolved, self._live)) if self.data else set()
         going = [it for it in self.data if self._may_go(it, force=force)]
+        going = [it for it in going if it.file.version or resolved(it.file.location) not in live]
         # Once the log has forgotten a file, nothing would lead to it or date it.
         is_needed = any(
             it not in going and it.file.location in self._left_at for it in self.data if not it.file.version
@@ -75,10 +79,10 @@ class DeltaHistory:
 
     def _may_go(self, leftover: Leftover, *, force: bool) -> bool:
         file = leftover.file
-        if not is_under(file.location, self._files.root):
-            return False
-        if file.version or not force:
-            return force or (not file.version and leftover.due <= self._at)
+        if file.version:
+            return force
+        if not force or leftover.due == FOREVER:
+            return leftover.due <= self._at
         return leftover.kind != _UNCOMMITTED or file.modified_at + GRACE <= self._at
 
     def _actions(self, file: Stored) -> Iterator[Action]:
@@ -116,6 +120,8 @@ class DeltaHistory:
                 continue
             if file.version:
                 yield self._search.old_version(file)
+            elif location not in self._left_at and not self._files.is_inside(location):
+                yield Leftover("file{s} behind a link in the table's folder", file)
             elif location not in self._left_at:
                 yield Leftover(_UNCOMMITTED, file, file.modified_at + max(self._retention, GRACE))
             else:
@@ -171,7 +177,6 @@ class DeltaHistory:
 
     def _clean_log(self, version: int) -> None:
         """Makes the versions before this one unnecessary, and takes the person out of them."""
-        self.state.require_writable(NOBODY)
         if version not in self._log.checkpoints:
             self.state.opened(version).create_checkpoint()
         checkpoint = Log(self._files).checkpoints[version]
@@ -179,7 +184,7 @@ class DeltaHistory:
             self._drop_tombstones(file)
         needed = {it.location for it in checkpoint} | self._sidecars(version)
         telling = [it for it in self._telling if not it.version and it.location not in needed]
-        telling = [it for it in telling if (version_of(it) or 0) <= version]
+        telling = [it for it in telling if (version_of(it) or 0) <= version and not self._may_be_staged(it)]
         last = min(max((version_of(it) or 0 for it in telling), default=-1), version - 1)
         # A writer that is still at work takes the first free version after the one it read. If that one had been
         # cleaned away, its commit would succeed and never be read: so recent commits stay, without the person.
@@ -191,6 +196,10 @@ class DeltaHistory:
             if is_commit(file) and file not in expired:
                 self._files.replace(file.location, encoded(map(self._redacted, actions_in(self._files, file))))
         self._files.remove([*expired, *(it for it in telling if not is_commit(it))])
+
+    def _may_be_staged(self, file: Stored) -> bool:
+        is_unnumbered = version_of(file) is None or file.location.leaf.endswith(".tmp")
+        return is_unnumbered and file.modified_at + GRACE > self._at
 
     def _sidecars(self, since: int) -> set[Location]:
         files = (it for version, parts in self._log.checkpoints.items() if version >= since for it in parts)

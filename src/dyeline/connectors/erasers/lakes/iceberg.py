@@ -3,7 +3,7 @@
 from functools import partial
 
 from pyiceberg.table.refs import SnapshotRefType
-from pyiceberg.table.update import RemoveSnapshotRefUpdate, RemoveSnapshotsUpdate
+from pyiceberg.table.update import RemoveSnapshotRefUpdate, RemoveSnapshotsUpdate, TableUpdate
 
 from dyeline.connectors.erasers.lakes.iceberg_history import IcebergHistory, MetadataFiles
 from dyeline.connectors.erasers.lakes.iceberg_pointers import InFolder, Pointer
@@ -87,10 +87,10 @@ class IcebergTable(VersionedTable):
             ended = [it for it in tags if dues[metadata.refs[it].snapshot_id] <= at]
             heads = {it.snapshot_id for name, it in metadata.refs.items() if name not in ended}
             going = [it for it in history.expirable() if it not in heads and (force or dues[it] <= at)]
-            untagged = (RemoveSnapshotRefUpdate(ref_name=it) for it in ended if metadata.refs[it].snapshot_id in going)
-            if not going or self._pointer.commit(
-                history.loaded, [*untagged, RemoveSnapshotsUpdate(snapshot_ids=going)]
-            ):
+            untagged = ({"ref-name": it} for it in ended if metadata.refs[it].snapshot_id in going)
+            removal = RemoveSnapshotsUpdate.model_validate({"snapshot-ids": going})
+            updates: list[TableUpdate] = [*map(RemoveSnapshotRefUpdate.model_validate, untagged), removal]
+            if not going or self._pointer.commit(history.loaded, updates):
                 return
 
 

@@ -20,7 +20,7 @@ from dyeline.connectors.erasers.lakes.iceberg_metadata import (
 from dyeline.connectors.erasers.lakes.iceberg_pointers import Loaded, located
 from dyeline.connectors.erasers.lakes.iceberg_retention import collects_garbage, expiries, refs_of
 from dyeline.connectors.erasers.lakes.iceberg_state import IcebergState, partition_values
-from dyeline.connectors.erasers.lakes.table_files import Stored, is_under
+from dyeline.connectors.erasers.lakes.table_files import Stored, is_under, resolved
 from dyeline.connectors.erasers.lakes.table_search import GRACE, Leftover, Search
 from dyeline.connectors.lakes.locations import Location
 from dyeline.model.times import DAY, FOREVER
@@ -88,8 +88,11 @@ class IcebergHistory:
             location, kind = file.location, _KINDS.get(type(self._read.at(file)), "data file{s}")  # type: ignore[arg-type]
             if file.version:
                 yield self._search.old_version(file)
-            elif location in self._live_deletes or location == self.loaded.location:
-                yield Leftover("current delete or metadata file{s}, until the table is compacted", file)
+            elif location in self._live_deletes:
+                yield Leftover("current delete file{s}, until the table is compacted", file)
+            elif location == self.loaded.location:
+                ends = (dues[it.snapshot_id] for it in self._metadata.snapshots if is_tended and self.in_summary(it))
+                yield Leftover("current metadata file{s}", file, max(ends, default=FOREVER))
             elif not self._is_ours(location):
                 yield Leftover(f"{kind} outside the table's folder", file)
             elif keepers := self._keepers.get(location):
@@ -97,7 +100,7 @@ class IcebergHistory:
                 yield Leftover(f"{kind} {why}", file, max(map(dues.__getitem__, keepers)) if is_tended else FOREVER)
             else:
                 due = 0 if location in self._released else file.modified_at + _ORPHAN_AGE
-                is_going = is_tended and (not due or not self._is_shared())
+                is_going = is_tended and (not due or self._is_own_orphan(location))
                 yield Leftover(f"{kind} that no snapshot names", file, due if is_going else FOREVER)
 
     def stale_manifests(self, state: IcebergState) -> list[ManifestFile]:
@@ -129,8 +132,11 @@ class IcebergHistory:
             going = tainted
         found = [Stored(it) for it in going & self._released if self._is_ours(it)]
         named = {*self._keepers, *self._released, self.loaded.location}
-        orphans = (it for it in holding if not it.version and it.location not in named and not self._is_shared())
+        orphans = (it for it in holding if not it.version and it.location not in named)
+        orphans = (it for it in orphans if self._is_own_orphan(it.location))
         found += [it for it in orphans if it.modified_at + (GRACE if force else _ORPHAN_AGE) <= at]
+        needed = set(map(resolved, (*self._keepers, *self._live, *self._live_deletes))) if found else set()
+        found = [it for it in found if resolved(it.location) not in needed]
         found += [it for it in holding if it.version and force]
         order = [type(None), Manifest, ManifestList, Versions]
         return sorted(found, key=lambda it: order.index(type(self._read.at(it))))
@@ -164,10 +170,10 @@ class IcebergHistory:
         paths = filter(None, map(self._metadata.properties.get, ("write.data.path", "write.metadata.path")))
         return any(is_under(location, it) for it in (self._search.files.root, *map(located, paths)))
 
-    def _is_shared(self) -> bool:
+    def _is_own_orphan(self, location: Location) -> bool:
         """Another table in the same folder has live files that look like this one's orphans."""
         others = (it.metadata.table_uuid for it in self._read.seen.values() if isinstance(it, Versions))
-        return any(it != self._metadata.table_uuid for it in others)
+        return all(it == self._metadata.table_uuid for it in others) and self._search.files.is_inside(location)
 
     def _judge(self, file: Stored) -> bool:
         search = self._search

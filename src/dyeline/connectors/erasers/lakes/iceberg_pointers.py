@@ -68,7 +68,7 @@ class Pointer(ABC):
 
 
 class InFolder(Pointer):
-    """A table of Hadoop's catalog, where creating the next numbered file is the commit, or one whose catalog is unknown."""
+    """With a version hint, creating the next numbered file is the commit. Without one, the catalog is unknown."""
 
     def __init__(self, storage: Storage, root: Location) -> None:
         self._storage, self._root, self._folder = storage, root, root / "metadata"
@@ -152,7 +152,8 @@ class InService(Pointer):
         table = self._catalog.load_table(self._identifier)
         if located(table.metadata_location) != base.location:
             return False
-        refs = (AssertRefSnapshotId(ref=name, snapshot_id=it.snapshot_id) for name, it in base.metadata.refs.items())
+        heads = ({"ref": name, "snapshot-id": it.snapshot_id} for name, it in base.metadata.refs.items())
+        refs = map(AssertRefSnapshotId.model_validate, heads)
         try:
             self._catalog.commit_table(table, (AssertTableUUID(uuid=base.metadata.table_uuid), *refs), tuple(updates))
         except CommitFailedException:

@@ -104,14 +104,15 @@ class NextSnapshot:
             writer.add_manifests(manifests)
         before = next(it.summary for it in metadata.snapshots if it.snapshot_id == parent)
         totals = update_snapshot_summaries(Summary(Operation.OVERWRITE, **self._counts.build()), before)
-        return Snapshot(
-            snapshot_id=self._id,
-            parent_snapshot_id=parent,
-            sequence_number=number,
-            manifest_list=output.location,
-            summary=Summary(operation, **totals.additional_properties),
-            schema_id=metadata.current_schema_id,
-        )
+        fields = {
+            "snapshot-id": self._id,
+            "parent-snapshot-id": parent,
+            "sequence-number": number,
+            "manifest-list": output.location,
+            "summary": Summary(operation, **totals.additional_properties),
+            "schema-id": metadata.current_schema_id,
+        }
+        return Snapshot.model_validate(fields)
 
     def _output(self, name: str) -> OutputFile:
         path = load_location_provider(self._metadata.location, self._metadata.properties).new_metadata_location(name)

@@ -1,6 +1,7 @@
 """The files under a Delta or Iceberg table, with the old versions that a bucket keeps of them."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,8 @@ from dyeline.connectors.erasers.lakes.buckets import Version, bucket_of, key_of,
 from dyeline.connectors.lakes.locations import Location
 from dyeline.connectors.lakes.storage import Storage
 from dyeline.model.errors import BadInputError
+
+_MARKS_A_TABLE = re.compile(r"\d{20}\.json|.*\.metadata\.json(\.gz)?")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -30,6 +33,11 @@ def parent_of(location: Location) -> Location:
     return location.at(location.path.rpartition("/")[0])
 
 
+def resolved(location: Location) -> Location:
+    """One spelling for a file that links, or a path with dots, give several."""
+    return location.at((os.path.realpath if location.scheme == "file" else os.path.normpath)(location.path or "/"))
+
+
 class TableFiles:
     def __init__(self, storage: Storage, root: Location) -> None:
         self.storage, self.root = storage, root
@@ -39,11 +47,15 @@ class TableFiles:
         """All but those of another table that has its folder inside this one's."""
         entries = self.storage.entries(self.root, recursive=True)
         found = [Stored(it.location, it.modified_at or 0) for it in entries if not it.is_folder]
-        marks = (it.location for it in found if it.location.leaf.endswith((".json", ".json.gz")))
+        marks = (it.location for it in found if _MARKS_A_TABLE.fullmatch(it.location.leaf))
         others = {parent_of(it) for it in map(parent_of, marks) if it.leaf in ("_delta_log", "metadata")} - {self.root}
         if self.bucket:
             found += [Stored(it.location, it.replaced_at or 0, it) for it in self.bucket.old_versions(self.root)]
         return [it for it in found if not any(is_under(it.location, other) for other in others)]
+
+    def is_inside(self, location: Location) -> bool:
+        """Not merely reached from the table's folder by a link."""
+        return is_under(resolved(location), resolved(self.root))
 
     def empty_folders(self) -> list[Location]:
         entries = self.storage.entries(self.root, recursive=True)
@@ -94,6 +106,8 @@ class TableFiles:
             self.bucket.remove([it for it in self.bucket.old_versions(location) if it.location == location])
             return
         with self._staged(location, content) as staged:
+            # A commit's time is that of its file.
+            os.utime(staged, ns=(Path(location.path).stat().st_mtime_ns,) * 2)
             _checksum_of(location).unlink(missing_ok=True)
             staged.replace(location.path)
 

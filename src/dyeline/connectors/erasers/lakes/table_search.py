@@ -24,6 +24,8 @@ from dyeline.model.times import DAY, FOREVER, format_time
 # A file that no commit names may belong to a write that is still running, so not even force takes a younger one.
 GRACE = DAY
 _SHORTEST_BOUND = 15  # Iceberg cuts a bound to 16 characters, and raises the last one of an upper bound
+# Parquet, ORC, and what a search of bytes would see nothing in: Avro, gzip, Zstandard, ZIP and bzip2.
+_ENCODED = (b"PAR", b"ORC", b"Obj\x01", b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"PK\x03\x04", b"BZh")
 _CHUNK, _OVERLAP = 8 * 1024 * 1024, 4096
 
 
@@ -136,7 +138,7 @@ class Search:
             with self.files.open(file) as stream:
                 start = stream.read(4)
                 stream.seek(0)
-                if not (start.startswith((b"PAR", b"ORC", b"Obj")) or format_named(file.location.leaf)):
+                if not (start.startswith(_ENCODED) or format_named(file.location.leaf)):
                     return self._in_bytes(stream)
                 is_found = any(self._in_batch(it, constants) for it in stored_batches(stream))
         except FileNotFoundError:  # removed since it was listed
