@@ -109,7 +109,7 @@ def test_keys_pass_through_dropped_tables_old_edges_and_other_stores(sqlite_api,
 def test_a_key_that_may_be_anothers_is_never_trusted(sqlite_api, tmp_path):
     script = f"""CREATE TABLE everyone (who INTEGER, x TEXT); INSERT INTO everyone VALUES (1, '{ADA}'), (1, '{AGENT}');
         CREATE TABLE newsletter (id INTEGER, email TEXT); INSERT INTO newsletter VALUES (1, '{BEN}'), (2, '{ADA}');
-        CREATE TABLE totals (customer_id INTEGER, total REAL); INSERT INTO totals VALUES (1, 37.5), (2, 99);
+        CREATE TABLE totals (CustomerId INTEGER, total REAL); INSERT INTO totals VALUES (1, 37.5), (2, 99);
         CREATE TABLE routing (customer_id INTEGER, agent_email TEXT, rep_id INTEGER);
         INSERT INTO routing VALUES (3, '{AGENT}', 1);"""
     estate = Estate(sqlite_api, tmp_path, script)

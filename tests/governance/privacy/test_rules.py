@@ -4,9 +4,12 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
+from dyeline.cli.session import Session
+from dyeline.client.connection import Connection
 from dyeline.governance.privacy.planning.rule_text import RuleText
 from dyeline.model.errors import BadInputError
 from dyeline.model.times import DAY
+from tests.governance.stewardship.estate import command_in
 from tests.support.privacy import ADA, SHOP, Shop, apply_rules, carry_out, outline, plan_for, scanned_shop, step_on
 
 
@@ -71,6 +74,7 @@ def test_rules_add_links_and_identifiers_and_set_how_each_step_runs(sqlite_api, 
         ("a: " + "[" * 5000, "line 1: this is nested too deeply"),
         ("a: b\n\tc: d", "line 2: this is not YAML"),
         ("\n\x07", "line 2: it holds a control character"),
+        ("# nothing\n", "line 1: there are no rules in it"),
         ("just words", "line 1: the rules: expected `object`"),
     ],
     ids=lambda it: it[:20],
@@ -112,3 +116,18 @@ def test_a_source_is_erased_with_its_own_login(api, postgres, tmp_path, monkeypa
     api.call("DELETE", "privacy/logins/app")
     assert api.get("privacy/rules")["logins"] == []
     postgres.drop_database(url)
+
+
+def test_commands(sqlite_api, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(Session, "server", Connection(sqlite_api.http))
+    dyeline, shop, file = command_in(tmp_path, capsys), scanned_shop(sqlite_api, tmp_path), tmp_path / "rules.yaml"
+    assert dyeline("privacy", "rules", "apply", str(file)).status == 2
+    file.write_text("signatures: [shop]\r\n", "utf-16")
+    assert dyeline("privacy", "rules", "apply", str(file)).status == 0
+    assert dyeline("privacy", "rules", "show").out == "signatures: [shop]\n"
+    assert "Signed 2 columns" in dyeline("privacy", "signatures").out
+    for url, logins in ((shop.url, ["shop"]), ("", [])):
+        assert dyeline("privacy", "login", "shop", url).status == 0
+        assert sqlite_api.get("privacy/rules")["logins"] == logins
+    shop.path.unlink()
+    assert dyeline("privacy", "signatures").status == 1

@@ -29,7 +29,7 @@ def test_signatures_find_a_copy_and_a_count_confirms_it(api, tmp_path):
     assert signed(CLEO) == []
     dump.scanned_by(api)
     assert signed(CLEO) == ["x"]
-    apply_rules(api, "")
+    apply_rules(api, "{}")
     sign_due(store)
     with store.records.read() as tx:
         assert tx.value("SELECT count(*) FROM signatures") == 0

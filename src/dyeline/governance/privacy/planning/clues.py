@@ -66,8 +66,11 @@ def _by_name(clue: Clue, tail: Dataset, head: Dataset) -> Iterator[Clue]:
     is_bare = not clue.kind and any(is_bare_key(tail, it) for it in clue.columns)
     moved = clue._replace(is_altered=bool(clue.kind) or clue.is_altered)
     moved = moved._replace(trust=Trust.DOUBTFUL) if is_bare else moved
+    namesakes = tuple(head.namesakes.get(it.replace("_", ""), "") for it in clue.columns)
     if not head.columns or all(it in head.columns for it in clue.columns):
         yield moved
+    elif all(namesakes):
+        yield moved._replace(columns=namesakes)
     elif clue.kind:
         hashed = (it for it in head.columns if head.words(it) & (HASH_WORDS | {"token"}) and not _is_secret(head, it))
         yield from (moved._replace(columns=(it,)) for it in hashed)

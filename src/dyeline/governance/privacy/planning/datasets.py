@@ -70,6 +70,11 @@ class Dataset:
         return {it.name.lower(): it.name for it in self.portrait.columns}
 
     @cached_property
+    def namesakes(self) -> dict[str, str]:
+        """By their names without underscores, as `CustomerId` is often copied to `customer_id`."""
+        return {it.replace("_", ""): it for it in self.columns}
+
+    @cached_property
     def primary(self) -> Columns:
         return tuple(it.lower() for it in self.portrait.keys.primary)
 

@@ -22,7 +22,10 @@ class RuleText:
             raise TooLargeError(f"the rules are over {LONGEST_TEXT:,} characters long")
         self._lines: dict[str, int] = {}
         root = _composed(text.replace("\xa0", " "))
-        self.rules = self._converted(self._plain(root, "$") if root and root.value else {})
+        if root is None or root.value == "":
+            # A file that was cut short must not lift every rule that keeps something.
+            raise _at_line(1, "there are no rules in it", "write {} to remove them all")
+        self.rules = self._converted(self._plain(root, "$"))
         with self.at("$.purge_after"):
             delay_of(self.rules.purge_after)
         for place, rule in enumerate(self.rules.datasets):
