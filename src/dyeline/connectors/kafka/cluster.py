@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, ConfigResource
+from confluent_kafka import OFFSET_BEGINNING, OFFSET_END, Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import AdminClient, ConfigResource  # type: ignore[attr-defined]
 
 from dyeline.connectors.kafka.records import Record
 from dyeline.connectors.options import split_options
@@ -50,7 +50,12 @@ class Cluster:
         self._seconds = options.count("timeout") or 30
         given = {name: value for name in _CLIENT_OPTIONS if (value := options.text(name))}
         options.refuse_the_rest()
-        own = {"client.id": "dyeline", "allow.auto.create.topics": False, "logger": _NO_LOG}
+        own = {
+            "client.id": "dyeline",
+            "allow.auto.create.topics": False,
+            "socket.nagle.disable": True,
+            "logger": _NO_LOG,
+        }
         self._config: dict[str, Any] = {"bootstrap.servers": self.namespace.removeprefix("kafka://"), **own, **given}
 
     @contextmanager
@@ -90,23 +95,23 @@ class Cluster:
     def records(self, topic: str, *, since: Offsets | None = None, committed: bool = False) -> Iterator[Record]:
         """All that are there now, in each partition's order. Those of aborted transactions are on the disks too."""
         with closing(self._consumer(committed=committed)) as consumer:
-            ends = {it: end for it, (_, end) in self._bounds(consumer, topic).items()}
+            ends = self._offsets(consumer, topic, OFFSET_END)
             yield from self._read(consumer, topic, {it: (since or {}).get(it, OFFSET_BEGINNING) for it in ends}, ends)
 
     def newest(self, topic: str, count: int) -> Iterator[Record]:
         """About that many, from all of its partitions."""
         with closing(self._consumer(committed=True)) as consumer:
-            bounds = {it: (first, end) for it, (first, end) in self._bounds(consumer, topic).items() if first < end}
-            share = max(count // max(len(bounds), 1), 5)
-            starts = {it: max(first, end - share) for it, (first, end) in bounds.items()}
-            yield from self._read(consumer, topic, starts, {it: end for it, (_, end) in bounds.items()})
+            firsts, ends = (self._offsets(consumer, topic, it) for it in (OFFSET_BEGINNING, OFFSET_END))
+            filled = [it for it, first in firsts.items() if first < ends.get(it, 0)]
+            share = max(count // max(len(filled), 1), 5)
+            yield from self._read(consumer, topic, {it: max(firsts[it], ends[it] - share) for it in filled}, ends)
 
     def write(self, topic: str, records: Sequence[Record]) -> None:
         """Each to its own partition, since clients hash keys differently. Returns when the replicas have them all."""
         failures: list[KafkaError | None] = []
         producer = Producer(self._config | _WRITING | {"message.timeout.ms": 1000 * self._seconds})
         for it in records:
-            place = {"key": it.key, "partition": it.partition, "headers": it.headers or []}
+            place: dict[str, Any] = {"key": it.key, "partition": it.partition, "headers": it.headers or []}
             producer.produce(topic, it.value, **place, on_delivery=lambda error, _: failures.append(error))
         if producer.flush(self._seconds + 5):
             failures.append(KafkaError(KafkaError._TIMED_OUT))
@@ -125,9 +130,13 @@ class Cluster:
         isolation = "read_committed" if committed else "read_uncommitted"
         return Consumer(self._config | _READING | {"isolation.level": isolation})
 
-    def _bounds(self, consumer: Any, topic: str) -> dict[int, tuple[int, int]]:
-        places = (TopicPartition(topic, it) for it in self.partitions(topic) or ())
-        return {it.partition: consumer.get_watermark_offsets(it, timeout=self._seconds) for it in places}
+    def _offsets(self, consumer: Any, topic: str, edge: int) -> dict[int, int]:
+        """Where each partition begins or ends. Watermarks would take a request for each."""
+        asked = [TopicPartition(topic, it, edge) for it in self.partitions(topic) or ()]
+        found = consumer.offsets_for_times(asked, timeout=self._seconds) if asked else []
+        for failed in (it for it in found if it.error or it.offset < 0):
+            raise KafkaException(failed.error or KafkaError(KafkaError.OFFSET_NOT_AVAILABLE))
+        return {it.partition: it.offset for it in found}
 
     def _read(self, consumer: Any, topic: str, starts: Offsets, ends: Offsets) -> Iterator[Record]:
         unread = {it for it, start in starts.items() if max(start, 0) < ends[it]}
