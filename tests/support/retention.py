@@ -11,7 +11,8 @@ TIMED_SHOP = f"""
 CREATE TABLE customers (id INTEGER PRIMARY KEY, email TEXT, plan TEXT, created_at TIMESTAMP);
 CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER NOT NULL REFERENCES customers, created_at TIMESTAMP);
 CREATE TABLE visits (id INTEGER PRIMARY KEY, email TEXT, page TEXT, created_at TIMESTAMP);
-INSERT INTO customers VALUES (1, '{ADA}', 'gold', '{OLD}'), (2, '{BEN}', 'free', '{OLD}'), (3, '{CLEO}', 'free', '{NEW}');
+INSERT INTO customers VALUES (1, '{ADA}', 'gold', '{OLD}'), (2, '{BEN}', 'free', '{OLD}'),
+    (3, '{CLEO}', 'free', '{NEW}');
 INSERT INTO orders VALUES (10, 1, '{OLD}'), (11, 2, '{OLD}'), (12, 3, '{NEW}');
 INSERT INTO visits VALUES (1, '{ADA.upper()}', '/a', '{OLD}'), (2, '{BEN}', '/old-page-of-ben', '{OLD}'),
     (3, '{BEN}', '/c', '{NEW}'), (4, '{CLEO}', '/d', NULL);

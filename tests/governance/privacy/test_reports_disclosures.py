@@ -81,7 +81,7 @@ def test_a_bad_table_names_its_fault(text, words):
     assert words in f"{refusal.value} {refusal.value.details}"
 
 
-def test_a_workbook_and_a_late_hour_give_the_same_disclosure():
+def test_a_workbook_and_other_spellings_give_the_same_disclosure():
     book, content, cells = Workbook(), io.BytesIO(), GOOD.split(",")
     for row in (
         ["Disclosure log"],
@@ -90,7 +90,7 @@ def test_a_workbook_and_a_late_hour_give_the_same_disclosure():
     ):
         book.active.append(row)
     book.save(content)
-    late = f"{HEADER}\n{GOOD.replace('03-01', '03-01T23:30:00-05:00')}"
+    late = f"{HEADER}\nE-mail.,{ADA},2024-03-01T23:30:00-05:00,County\xa0health office,Test result,Reportable disease"
     plain, *others = (
         read_disclosures(it, None) for it in (f"{HEADER}\n{GOOD}".encode(), content.getvalue(), late.encode())
     )

@@ -68,8 +68,10 @@ def test_anonymising_blanks_the_tagged_columns_once(shop):
 
 
 def test_what_does_not_fit_is_reported_and_never_guessed(sqlite_api, tmp_path):
-    odd = f"""CREATE TABLE untimed (id INTEGER, email TEXT, seen_at TIMESTAMP); INSERT INTO untimed VALUES (1, '{ADA}', '{OLD}');
-    CREATE TABLE numbered (id INTEGER, email TEXT, created_at INTEGER); INSERT INTO numbered VALUES (1, '{ADA}', 20200101);
+    odd = f"""CREATE TABLE untimed (id INTEGER, email TEXT, seen_at TIMESTAMP);
+    INSERT INTO untimed VALUES (1, '{ADA}', '{OLD}');
+    CREATE TABLE numbered (id INTEGER, email TEXT, created_at INTEGER);
+    INSERT INTO numbered VALUES (1, '{ADA}', 20200101);
     CREATE VIEW seen AS SELECT * FROM visits; INSERT INTO visits VALUES (5, '{CLEO}', '/e', 'last week');"""
     shop = Company(sqlite_api, tmp_path, odd)
     shop.tag("short-lived", "untimed", "numbered", "seen", "visits")
@@ -84,6 +86,9 @@ def test_what_does_not_fit_is_reported_and_never_guessed(sqlite_api, tmp_path):
     assert shop.sweep()["visits"]["state"] == "clear"
     (notice,) = recorded(sqlite_api, "SELECT summary FROM notices WHERE kind = 'retention.failed'")
     assert "3 of 4 datasets" in notice
+    shop.rule("seen")
+    assert states(shop.sweep()) == {"seen": "skipped"}
+    assert retention_of(runtime_of(sqlite_api).store, shop.id_of("seen")) == ()
 
 
 def test_a_parent_fails_clearly_alone_and_goes_after_its_children(shop):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple, get_args
 
-from dyeline.governance.catalog.bulk.cells import label, tidy
+from dyeline.governance.catalog.bulk.cells import label
 from dyeline.governance.privacy.identifiers import identifier
 from dyeline.governance.privacy.plans import Identifier
 from dyeline.governance.privacy.reports.disclosures import Disclosure
@@ -21,6 +21,7 @@ _REQUIRED = ("identifier_kind", "identifier", "date", "recipient", "description"
 _HEADERS = (*_REQUIRED, "address", "basis", "reference", "suspended_until")
 _DATES = ("date", "suspended_until")
 _BASES: dict[str, DisclosureBasis] = {it: it for it in get_args(DisclosureBasis)}
+_KINDS = dict.fromkeys(("email", "e_mail", "email_address", "e_mail_address"), "email") | {"telephone": "phone"}
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _OFFSET = re.compile(r"(?<=:\d\d)(\.\d+)? ?[+-]\d\d(:?\d\d)?$")
 _MOST_PROBLEMS = 1_000
@@ -39,7 +40,7 @@ def read_disclosures(data: bytes, day_first: bool | None) -> DisclosureSheet:
     problems: list[RowNote] = [{"line": it.line, "reason": it.reason} for it in table.problems]
     for line, cells in table.rows:
         try:
-            disclosures.append(_read({it: tidy(from_text(cells.get(it, ""))) for it in _HEADERS}, days))
+            disclosures.append(_read({it: label(from_text(cells.get(it, ""))) for it in _HEADERS}, days))
         except BadInputError as error:
             problems.append({"line": line, "reason": str(error)})
     if problems:
@@ -87,7 +88,9 @@ def _table(data: bytes) -> Table:
 def _read(cells: Mapping[str, str], days: _Days) -> tuple[Identifier, Disclosure]:
     if _ROUNDED.fullmatch(cells["identifier"]):
         raise BadInputError("a spreadsheet has rounded the identifier", hint="format its column as text")
-    person = identifier(label(cells["identifier_kind"]), label(cells["identifier"]))
+    # Under a kind that is spelled in another way, the person's accounting would never find the row.
+    kind = normalise_header(cells["identifier_kind"]).rstrip(".")
+    person = identifier(_KINDS.get(kind, cells["identifier_kind"].rstrip(".")), cells["identifier"])
     if (basis := _BASES.get(normalise_header(cells["basis"]) or "other")) is None:
         raise BadInputError("basis is not known", hint=f"leave it empty, or use one of {', '.join(_BASES)}")
     disclosure = Disclosure(

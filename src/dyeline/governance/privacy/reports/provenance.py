@@ -44,8 +44,9 @@ class Provenance:
         self._omissions: list[str] = []
 
     def pack(self, asset: Found, most_assets: int, most_runs: int) -> ProvenancePack:
-        # A drawn graph has its edges in a form that is only for encoding.
-        graph: Graph = msgspec.to_builtins(graph_of(Reach(self._terrain, Place(asset), "upstream", 0), most_assets))
+        drawn = graph_of(Reach(self._terrain, Place(asset), "upstream", 0), most_assets)
+        # Its edges are in a form that is only for encoding.
+        graph: Graph = msgspec.json.decode(msgspec.json.encode(drawn))
         assets = _by_id(self._catalog, [asset.card, *graph["nodes"]])
         edges = self._edges(graph, assets)
         jobs = list(self._jobs(edges, most_runs))

@@ -51,7 +51,8 @@ class Rule(Struct, frozen=True):
     def applies_to(self, dataset: Dataset, own_ids: Collection[str]) -> bool:
         """`own_ids` are all those of the rule's asset. A dataset without the time column is never swept."""
         is_meant = dataset.id in own_ids or self.terms.tag in dataset.tags
-        return is_meant and dataset.may_hold_rows and dataset.spelled(self.terms.time_column) is not None
+        is_stored = dataset.may_hold_rows and dataset.kind != "view"
+        return is_meant and is_stored and dataset.spelled(self.terms.time_column) is not None
 
 
 def all_rules(tx: Transaction) -> list[Rule]:

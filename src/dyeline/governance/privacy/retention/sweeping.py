@@ -46,6 +46,15 @@ class Sweep:
         self._people = HeldPeople(store.projections, planner, stores, self._families)
 
     def results(self) -> Iterator[Result]:
+        """A rule on one asset always says how it stands, so that one which does nothing is noticed."""
+        is_silent = True
+        for result in self._swept():
+            is_silent = False
+            yield result
+        if is_silent and self._rule.terms.asset:
+            yield Result(self._rule.terms.asset, "skipped", "it is dropped, or holds no rows of its own")
+
+    def _swept(self) -> Iterator[Result]:
         """Children come before their parents. One dataset's failure stops no other."""
         targets = []
         for dataset in self._datasets():
