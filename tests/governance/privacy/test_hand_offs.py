@@ -3,10 +3,12 @@
 import io
 import json
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.error import HTTPError
 
+import httpx
 import pytest
 from standardwebhooks import Webhook
 
@@ -161,6 +163,20 @@ def test_what_airflow_answers(receiver, status, failure):
     receiver.answers["/api/v2/dags/a/dagRuns"] = status
     found = Airflow(f"{receiver.url}/api/v2/").trigger(["a"], "1", {})
     assert found is None if failure is None else failure in found
+
+
+def test_airflow_3_is_asked_for_a_token(monkeypatch):
+    def airflow(request):
+        sent = json.loads(request.content)
+        if request.url.path == "/under/auth/token":
+            is_known = sent == {"username": "u", "password": "p@ss"}
+            return httpx.Response(201, json={"access_token": "given"}) if is_known else httpx.Response(401)
+        assert (request.headers["Authorization"], sent["logical_date"]) == ("Bearer given", None)
+        return httpx.Response(200)
+
+    monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=httpx.MockTransport(airflow)))
+    results = [Airflow(f"https://u:{it}@example.org/under/api/v2").trigger(["a"], "1", {}) for it in ("p%40ss", "no")]
+    assert results == [None, "Airflow answered 401 to the login"]
 
 
 @pytest.mark.parametrize(("kind", "url"), [("airflow", "https://u:hush@example.org"), ("webhook", "file:///hush")])

@@ -106,6 +106,16 @@ def test_an_eraser_that_only_says_that_it_deleted_is_not_believed(sqlite_api, sh
     assert erase(sqlite_api).states()["customers"] == "waiting"
 
 
+def test_a_purged_dataset_is_known_to_be_so_through_an_outage(sqlite_api, shop, spy):
+    request, asked = erase(sqlite_api), []
+    spy.instead["customers", "examine"] = down
+    for state in ("purged", "purged", "purged", "not_covered"):
+        request.resume()
+        assert request.states()["customers"] == state
+    spy.instead["customers", "examine"] = lambda examine, sought: asked.append(sought.was_purged) or examine(sought)
+    assert (request.resume()["stage"], asked) == ("complete", [True])
+
+
 def test_history_is_forced_out_once_when_its_time_has_come(sqlite_api, shop, spy, clock, monkeypatch):
     set_rules(monkeypatch, purge_after="7d")
     forces = []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -60,7 +61,7 @@ def open_tasks(store: Store, erasure: Erasure) -> None:
 def close_tasks(store: Store, erasure: Erasure) -> None:
     for chore in erasure.chores.values():
         if chore.progress.task and (chore.is_verified or chore.word.attested_at):
-            with store.projections.read() as tx:
+            with store.projections.read() as tx, suppress(NotFoundError):
                 Tasks(store.records, Catalog(tx, DYELINE)).change(chore.progress.task, {"state": "done"}, "", None)
             chore.progress.task = None
             commit(store.records, [chore])
