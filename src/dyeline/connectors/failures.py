@@ -21,6 +21,7 @@ _EXTRAS = {
     "pyarrow": "lake",
     "deltalake": "lake",
     "pyiceberg": "lake",
+    "botocore": "lake",
     "boto3": "glue",
     "redis": "redis",
     "confluent_kafka": "kafka",

@@ -36,6 +36,10 @@ def serve(
     workers: Annotated[int | None, typer.Option(help="How many processes answer requests; 1 unless given.")] = None,
     public_url: Annotated[str | None, typer.Option(help="The address in people's browsers, behind a proxy.")] = None,
     session_hours: Annotated[float | None, typer.Option(help="How long a sign-in lasts; 12 unless given.")] = None,
+    lookback_days: Annotated[
+        float | None, typer.Option(help="How long an erasure is watched; 30 unless given.")
+    ] = None,
+    second_approver: Annotated[bool | None, typer.Option(help="Whether a second person must approve erasures.")] = None,
     oidc_issuer: Annotated[str | None, typer.Option(help="The identity provider's URL, for single sign-on.")] = None,
     oidc_client_id: Annotated[str | None, typer.Option(help="Dyeline's id at the provider.")] = None,
     oidc_client_secret: Annotated[

@@ -35,7 +35,7 @@ Format = Annotated[Literal["json", "csv"], Query(alias="format", description="CS
 Trimmed = Annotated[Text, StringConstraints(strip_whitespace=True)]
 Day = date
 
-_OR_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
+_OR_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}
 
 
 class GivenTransfer(Body):

@@ -174,5 +174,7 @@ def _identity(parts: _Parts) -> str:
 
 def _suggested_name(parts: _Parts) -> str:
     host, _, path = without_credentials(parts.place).partition("/")
-    last = Path(unquote(path)).stem or host.partition(":")[0].partition(".")[0] or parts.scheme
+    names = Path(unquote(path)).stem, host.partition(":")[0].partition(".")[0]
+    # Redis numbers its databases, and a host may be an address.
+    last = next((it for it in names if it and not it.isdecimal()), parts.scheme)
     return re.sub(r"[^\w-]+", "-", last).strip("-")[:50] or "source"

@@ -15,6 +15,10 @@ from dyeline.store.keys import Keys
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 _RETRY_SECONDS = 3600
+_OF_A_SOURCE = (
+    *("scanned", "scans", "grant_drift", "grant_reaches", "grant_sources"),
+    *("erasure_logins", "signatures", "signed_sources"),
+)
 _SETTINGS = ("name", "shown_url", "every_seconds", "sample_rows", "removal_percent", "free_text")
 
 
@@ -135,7 +139,7 @@ def reschedule(tx: Transaction, source_id: str, *, listed_at: int | None) -> Non
 
 def remove(tx: Transaction, source: Registered, by: Viewer) -> None:
     """Its assets stay in the catalog, with their tags."""
-    for table in ("grant_drift", "grant_reaches", "grant_sources", "scanned", "scans"):
+    for table in _OF_A_SOURCE:
         tx.run(f"DELETE FROM {table} WHERE source = :id", id=source.id)
     tx.run("DELETE FROM scan_sources WHERE id = :id", id=source.id)
     record(tx, by, Act("source.remove", source.name, {"url": source.shown_url}))

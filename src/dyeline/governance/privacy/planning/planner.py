@@ -36,7 +36,7 @@ class Planner:
         """
         addresses = sorted({it.value for it in person if it.kind == "email"})
         with self._store.records.read() as tx:
-            rules, holds = rules_in_force(tx), holds_in_force(tx)
+            rules, holds = rules_in_force(tx), holds_in_force(tx, self._store.projections)
             listed = tx.rows("SELECT key, source FROM scanned ORDER BY standing = 'listed', source DESC")
         atlas = Atlas(self._store.projections, self._index, dict(listed))
         atlas.link_up(rules.links)
