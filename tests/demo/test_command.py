@@ -10,7 +10,7 @@ from openlineage.client.uuid import generate_new_uuid
 from dyeline import Client
 from dyeline.cli.main import main
 from dyeline.demo.company import TOUR
-from tests.support.api import Server, eventually
+from tests.support.api import Api, Server, eventually
 from tests.support.cookies import Browser
 from tests.support.events import day
 
@@ -38,6 +38,14 @@ def test_all_that_it_prints_works(tmp_path, monkeypatch, capsys):
         for command in commands:
             assert status_of(*shlex.split(command, comments=True)) == command.startswith("impact"), command
             assert "nothing" not in capsys.readouterr().out
+
+        stores = b"".join(it.read_bytes() for it in (tmp_path / "my demo" / "stores").iterdir())
+        assert (b"alice.archer@" in stores, b"bruno.becker@" in stores) == (False, True)
+        administrator = Api(server.api.http, token)
+        (waiting,) = administrator.get("privacy/requests", stage="planned")["items"]
+        path = f"privacy/requests/{waiting['id']}"
+        administrator.call("POST", f"{path}/approval", {"digest": administrator.get(path)["digest"]})
+        eventually(lambda: administrator.get(path)["stage"] == "complete")
 
         # As the README says to.
         monkeypatch.setenv("OPENLINEAGE_URL", server.url)

@@ -34,7 +34,7 @@ def upstream(shop, name, **parameters):
 def test_it_has_every_kind_of_asset_and_one_rejected_event(shop):
     kinds = {asset["kind"] for asset in Connection(shop.http).items("assets")}
     assert kinds == {"table", "view", "file", "stream", "dashboard", "ml_feature", "ml_model", "consumer"}
-    logged_queries, scripts, scans = 2, 1, 1
+    logged_queries, scripts, scans = 2, 1, 2
     events = len(company.events(datetime.now(UTC))) + logged_queries + scripts + scans
     assert shop.get("status") == {"events": events, "pending": 0, "rejected": 1}
     assert "eventTime" in shop.get("rejected")["items"][0]["reason"]
@@ -49,6 +49,15 @@ def test_the_help_desk_is_a_real_database_with_sure_and_doubtful_findings(shop):
     assert (tags["email"], tags["phone"], tags["country"]) == (["pii.email"], ["pii.phone"], [])
     assert "pii.embedded" in tags["body"]
     assert shop.get("sources/helpdesk/scans/1")["doubtful"] == 4
+
+
+def test_the_privacy_officer_has_something_on_each_page(shop):
+    (request,) = shop.get("privacy/requests")["items"]
+    assert (request["stage"], request["opened_by"]) == ("planned", "support-eu")
+    assert [len(shop.get(f"privacy/{it}")["items"]) for it in ("holds", "activities")] == [1, 1]
+    assert [it["enabled"] for it in shop.get("privacy/retention/rules")["items"]] == [False]
+    plan = shop.call("POST", "privacy/plans", {"identifiers": [{"kind": "email", "value": "carmen.dunn@example.org"}]})
+    assert {it["action"] for it in plan["datasets"]} == {"keep"}
 
 
 def test_it_has_tasks_in_every_state_and_one_gap(shop):

@@ -26,17 +26,22 @@ def examples(page):
     return [step.split("\n", 1) for block in blocks for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
 
 
-@pytest.fixture(scope="module")
-def demo_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
+def demo_in(folder):
     with local_api(folder) as api:
         load_company(Connection(api.http), folder)
     return folder
 
 
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    return demo_in(tmp_path_factory.mktemp("demo"))
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
 def test_examples_print_what_is_shown(page, demo_folder, tmp_path, capsys):
-    folder = shutil.copytree(demo_folder, tmp_path / "demo")
+    # A copy's sources still lead to the original's stores, so a page that may change those gets a demo of its own.
+    changes_stores = any(re.match(r"dyeline (erase|privacy|retention) ", command) for command, _ in examples(page))
+    folder = demo_in(tmp_path / "demo") if changes_stores else shutil.copytree(demo_folder, tmp_path / "demo")
     for command, shown in examples(page):
         program, *arguments = shlex.split(command, comments=True)
         assert program == "dyeline"

@@ -1,10 +1,13 @@
 """Builds the example company in a folder of its own, and serves it."""
 
+import json
 import re
 import shlex
 import shutil
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -31,21 +34,35 @@ def run_demo(settings: Settings) -> None:
         _wipe(folder.path)
         with in_process(settings) as http:
             load_company(Connection(http), folder.path)
+            token = None if settings.admin_token else _administrators_token(Connection(http))
     except BaseException:
         folder.release()
         raise
-    serve(settings, lambda welcome: say(*_welcome(folder.path, welcome, settings)), folder, always_link=True)
+
+    def greet(welcome: Welcome) -> None:
+        say(*_welcome(folder.path, replace(welcome, token=token), settings))
+
+    serve(settings.model_copy(update={"admin_token": token or settings.admin_token}), greet, folder, always_link=True)
+
+
+def _administrators_token(server: Connection) -> str:
+    """It belongs to a user, since only a user can be the second person who approves an erasure."""
+    wanted = {"name": "first administrator", "user": company.ADMINISTRATOR, "scopes": ["admin"]}
+    return str(server.request("POST", "tokens", json=wanted)["token"])
 
 
 def load_company(server: Connection, folder: Path) -> None:
     """Through the public API, as any other client would. Its stores go in `folder`. Returns once it all shows."""
     now = datetime.now(UTC)
-    result = server.request("POST", "lineage/batch", {"wait": True}, json=company.events(now))
-    if failed := result["failed_events"]:
-        raise DyelineError(f"an event of the demo was rejected: {failed[0]['reason']}", hint="please report it")
+    events = json.dumps(company.events(now))
     (stores := folder / "stores").mkdir()
     for store in company.stores():
         server.request("POST", "sources", json={"name": store.name, "url": store.write(stores)})
+        namespace = server.get("assets/named", name=store.tables[0].name)["namespace"]
+        events = events.replace(json.dumps(store.stand_in), json.dumps(namespace))
+    result = server.request("POST", "lineage/batch", {"wait": True}, content=events)
+    if failed := result["failed_events"]:
+        raise DyelineError(f"an event of the demo was rejected: {failed[0]['reason']}", hint="please report it")
     for request in company.requests(now):
         _make(server, request)
 
@@ -57,10 +74,25 @@ def _make(server: Connection, request: Request) -> None:
     path, body = with_ids(request.path), request.body
     if isinstance(body, Mapping) and "asset" in body:
         body = {**body, "asset": with_ids(body["asset"])}
+    if isinstance(body, Mapping) and "assets" in body:
+        body = {**body, "assets": list(map(with_ids, body["assets"]))}
     content = {"content" if isinstance(body, str) else "json": body}
-    made = server.request(request.method, path, request.parameters, **content)
+    with _headers_of(server, request.officer) as headers:
+        made = server.request(request.method, path, request.parameters, headers=headers, **content)
     for change in request.changes:
         server.request("PATCH", f"{path}/{made['id']}", json=change)
+
+
+@contextmanager
+def _headers_of(server: Connection, officer: str | None) -> Iterator[dict[str, str]]:
+    if officer is None:
+        yield {}
+        return
+    token = server.request("POST", "tokens", json={"name": officer, "user": officer, "scopes": ["privacy"]})
+    try:
+        yield {"Authorization": f"Bearer {token['token']}"}
+    finally:
+        server.request("DELETE", f"tokens/{token['id']}")
 
 
 def _mark(path: Path) -> None:

@@ -9,7 +9,9 @@ from dyeline.demo.parts import (
     helpdesk,
     incident,
     loose_ends,
+    outreach,
     policies,
+    privacy,
     sources,
     stewardship,
     streams,
@@ -19,13 +21,19 @@ from dyeline.demo.shapes import Declared, Item, Job, Migration, Request, Task
 from dyeline.demo.stores import Store
 
 # Each day the jobs run in this order.
-_PARTS = sources, streams, warehouse, changes, incident, consumers, helpdesk, stewardship, loose_ends, policies
+_PARTS = (
+    *(sources, streams, warehouse, changes, incident, consumers, helpdesk, outreach),
+    *(stewardship, loose_ends, policies, privacy),
+)
 ITEMS: tuple[Item, ...] = tuple(item for part in _PARTS for item in part.ITEMS)
+
+ADMINISTRATOR = privacy.OFFICER
 
 TOUR = {
     "lineage users --column email --downstream --depth 0": "where a personal column goes",
     "tag show ad_audience": "the tags that a hashed copy inherits",
     "policy explain mailing_list --column email": "who may read a copy of it, and why",
+    "erase email=alice.archer@example.org --yes": "really erases her from two databases",
     "impact users --drop-column email": "what a change would break, and whose it is",
     "root-cause Ratings": "why a dashboard is stale",
     "asset usage users": "readers that no pipeline declares",

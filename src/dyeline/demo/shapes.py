@@ -105,10 +105,11 @@ class Request:
     """A call to the API, made once the events show."""
 
     method: str
-    path: str  # {name} stands for the id of that asset, here and in the body's `asset`
+    path: str  # {name} stands for the id of that asset, here and in the body's `asset` and `assets`
     body: Mapping[str, Any] | Sequence[Any] | str | None = None  # JSON, or a file's text
     parameters: Mapping[str, str] = field(default_factory=dict)
     changes: tuple[Mapping[str, Any], ...] = ()  # each is then patched into what the call made
+    officer: str | None = None  # the privacy officer who calls, if the administrator does not
 
 
 @dataclass(frozen=True, slots=True)

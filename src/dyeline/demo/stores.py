@@ -20,6 +20,11 @@ class SqliteStore:
     name: str  # of the source that it is registered as
     tables: tuple[Table, ...]
 
+    @property
+    def stand_in(self) -> str:
+        """For its namespace in events, since that depends on the folder."""
+        return f"store://{self.name}"
+
     def write(self, folder: Path) -> str:
         """Gives the URL by which it is scanned."""
         path = folder.resolve() / f"{self.name}.db"

@@ -57,8 +57,10 @@ TICKETS = Table(
     [_ticket(number) for number in range(1, 76)],
 )
 
+STORE = SqliteStore("helpdesk", (CONTACTS, AGENTS, TICKETS))
+
 ITEMS: tuple[Item, ...] = (
-    SqliteStore("helpdesk", (CONTACTS, AGENTS, TICKETS)),
+    STORE,
     Request("PATCH", "assets/{contacts}", {"owners": ["team:support"], "description": "Who has asked for help."}),
     Request("PATCH", "assets/{tickets}", {"owners": ["team:support"], "description": "One row for each request."}),
 )
