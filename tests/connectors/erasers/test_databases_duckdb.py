@@ -29,6 +29,7 @@ def test_a_value_stays_until_the_file_is_copied_with_all_else_in_it(store, monke
         "CREATE VIEW other.everyone AS FROM main.people; CREATE INDEX by_id ON a_child (id)",
     )
     store.file.chmod(0o640)
+    monkeypatch.setattr(duckdb, "SMALL_FILE", store.file.stat().st_size // 2)
     sought = erased(dataset := store.open())
     assert "possibly among 1 row only marked as deleted" in purged(dataset, sought, force=False)
     assert holds(store, ANN[:8])  # as the column's least value
@@ -38,6 +39,13 @@ def test_a_value_stays_until_the_file_is_copied_with_all_else_in_it(store, monke
     assert dataset.examine(sought).history == ()
     assert store.column("SELECT [count(*), twice(2), nextval('ids')] FROM other.everyone") == [[4999, 4, 5001]]
     assert [(it.name, it.stat().st_mode & 0o777) for it in store.file.parent.iterdir()] == [("shop.duckdb", 0o640)]
+
+
+def test_a_small_file_is_copied_unasked(store):
+    store.create(COLUMNS, PEOPLE)
+    sought = erased(dataset := store.open())
+    assert purged(dataset, sought, force=False) == ()
+    assert not holds(store, ANN[:8])
 
 
 def test_a_file_in_use_is_not_replaced(store, monkeypatch):

@@ -44,6 +44,7 @@ class Step(Struct, frozen=True):
     hand_off: str | None = None  # the name of what runs it in our place
     # Anonymised first, whether the action is to delete or to anonymise: they may refer to the rows that go.
     mentions: tuple[Mention, ...] = ()
+    is_of_others: bool = False  # the person has no row here, so `rows` are other people's, which name them
 
 
 class Resolved(Struct, frozen=True):

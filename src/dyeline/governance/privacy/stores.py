@@ -1,15 +1,20 @@
 """From an asset to its rows, through the registered source that lists it."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 from dyeline.connectors.erasers.registry import eraser_for
 from dyeline.governance.catalog.scans.addresses import resolve
 from dyeline.governance.catalog.scans.sources import source_with_id
 from dyeline.model.erasure import Erasable, Eraser
-from dyeline.model.errors import UnavailableError
+from dyeline.model.errors import DyelineError, UnavailableError
 from dyeline.model.names import AssetName
 from dyeline.store.database import Database, Transaction
+
+
+@runtime_checkable
+class _HasFolders(Protocol):
+    def names_in(self, name: AssetName) -> list[AssetName]: ...
 
 
 class Stores:
@@ -36,13 +41,24 @@ class Stores:
         return (row[0], by_key[row[1]]) if row else None
 
     def open(self, source_id: str, name: AssetName) -> Erasable:
+        opened = self._eraser(source_id).open(name)
+        self.reached.add(source_id)
+        return opened
+
+    def names_in(self, source_id: str, folder: AssetName) -> list[AssetName] | None:
+        """None if it cannot be listed."""
+        try:
+            eraser = self._eraser(source_id)
+            return eraser.names_in(folder) if isinstance(eraser, _HasFolders) else None
+        except DyelineError:
+            return None
+
+    def _eraser(self, source_id: str) -> Eraser:
         if source_id not in self._erasers:
             with self._records.read() as tx:
                 url = resolve(_template(tx, source_id)).url
             self._erasers[source_id] = eraser_for(url)
-        opened = self._erasers[source_id].open(name)
-        self.reached.add(source_id)
-        return opened
+        return self._erasers[source_id]
 
 
 def _template(tx: Transaction, source_id: str) -> str:

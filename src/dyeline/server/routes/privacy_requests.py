@@ -184,9 +184,7 @@ def download_export(call: Officer, request_id: str) -> Response:
 
 def _desk(call: Call) -> Desk:
     runtime, privacy = call.runtime, call.runtime.privacy
-    return Desk(
-        runtime.store, runtime.index, privacy.planner, privacy.get_going, call.viewer, runtime.settings.second_approver
-    )
+    return Desk(runtime.store, privacy.planner, privacy.get_going, call.viewer, runtime.settings.second_approver)
 
 
 def _shown(call: Call, request_id: str, status: int = 200) -> Response:

@@ -36,6 +36,8 @@ _CONSTRAINTS = f"""
 _STORED_ROWS = f"SELECT estimated_size FROM duckdb_tables() WHERE {_HERE}"
 _HEADERS = (4_096, 8_192)  # each starts with a checksum, and then the number of checkpoints so far
 _PAUSE = 0.05
+# Any write locks the whole file. Copying so few bytes locks it for little longer, so it need not be asked for.
+SMALL_FILE = 64 * 2**20
 
 
 class DuckDbStore(Store):
@@ -107,7 +109,7 @@ class DuckDbStore(Store):
         return None if self._is_as_first_written() else Table(Relation("", name), "", ())
 
     def purge(self, table: Table, sought: Sought, *, force: bool) -> None:
-        if not force:
+        if not force and not (self._path.is_file() and self._path.stat().st_size <= SMALL_FILE):
             with closing(self._connect()) as connection:
                 connection.execute("CHECKPOINT")
         elif needs_rewrite(self, table, sought):

@@ -3,7 +3,7 @@
 from dyeline.connectors.erasers.lakes.buckets import bucket_of
 from dyeline.connectors.erasers.lakes.inventory import entry_of, parent_of
 from dyeline.connectors.failures import Failures
-from dyeline.connectors.lakes.layout import table_kind
+from dyeline.connectors.lakes.layout import is_hidden, table_kind
 from dyeline.connectors.lakes.locations import Location, folder_of
 from dyeline.connectors.lakes.storage import Storage
 from dyeline.model.erasure import Erasable
@@ -28,6 +28,12 @@ class FolderEraser:
                 self._refuse_if_gone(location)
             kind = table_kind(self._storage, location) if entry and entry.is_folder else None
             return self._dataset(location, kind)
+
+    def names_in(self, name: AssetName) -> list[AssetName]:
+        """Of all that a reader of the folder would see, in whatever format."""
+        location = self._locate(name)
+        with self._failures.reaching(self._root.url):
+            return [it.location.name for it in self._storage.entries(location) if not is_hidden(it.location.leaf)]
 
     def close(self) -> None:
         """Nothing stays open between calls."""

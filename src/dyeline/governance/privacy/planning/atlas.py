@@ -12,7 +12,8 @@ import numpy as np
 
 from dyeline.governance.catalog.tags.marks import decode_marks
 from dyeline.governance.privacy.planning.datasets import Dataset, Reference
-from dyeline.governance.privacy.planning.edges import Evidence, Passage, passage_of
+from dyeline.governance.privacy.planning.edges import Arrival, Evidence, Passage, passage_of
+from dyeline.governance.privacy.planning.folders import Folders, Listing
 from dyeline.governance.privacy.planning.rules import Link
 from dyeline.graph.index.index import GraphIndex
 from dyeline.graph.projection.describing import decode_portrait
@@ -35,6 +36,9 @@ _DATASETS = """SELECT number, id, namespace, name, coalesce(kind, usual_kind, 't
     WHERE logical IN (SELECT logical FROM assets WHERE number IN :numbers) AND merged_into IS NULL"""
 _NAMED = """SELECT key, asset, namespace, names.name FROM names
     JOIN spans ON spans.name = names.number AND known_to IS NULL AND until = {until} WHERE key IN :keys"""
+_NAMED_IN = f"""SELECT asset, namespace, names.name FROM names
+    JOIN spans ON spans.name = names.number AND known_to IS NULL AND until = {FOREVER} AND held = 1
+    WHERE namespace IN :namespaces"""
 _EVIDENCE = f"""SELECT from_asset, to_asset, source, valid_to = {FOREVER}, indirect, columns, parsed FROM evidence
         WHERE {{ends}} AND known_to IS NULL AND confidence > {DISPUTED}
     UNION ALL SELECT from_asset, to_asset, source, 1 = 0, 0, columns, NULL FROM overruled
@@ -50,6 +54,7 @@ class Atlas:
         self.parents: dict[int, list[Reference]] = {}
         self._incarnations: dict[int, list[int]] = {}
         self._passages: dict[int, dict[int, Passage]] = {}
+        self._same_rows: dict[int, list[int]] = {}  # the connected datasets that have a folder's or a part's rows
         self._room, self._edges_left = MOST_UNCONNECTED, MOST_EDGES
         self._passed_over: set[int] = set()
         self._cut_short: list[int] = []
@@ -91,6 +96,22 @@ class Atlas:
             self.children.setdefault(it.parent, []).append(it)
             self.parents.setdefault(it.child, []).append(it)
 
+    def join_folders(self, listing: Listing) -> None:
+        """Lineage of a folder counts for the scanned files in it, and that of a part for its scanned folder."""
+        folders = Folders(self.connected, listing)
+        if not folders.namespaces:
+            return
+        with self._projections.read() as tx:
+            rows = tx.rows(_NAMED_IN, namespaces=folders.namespaces)
+        overlaps = dict(folders.overlaps((asset, AssetName(*name)) for asset, *name in sorted(rows)))
+        with self._projections.read() as tx:
+            self._load(tx, overlaps)
+        for number in overlaps.keys() & self.datasets.keys():
+            datasets, is_whole = overlaps[number]
+            self._same_rows[number] = [it.number for it in datasets if it.number != number]
+            if is_whole and not self[number].source:
+                self.datasets[number] = self[number].as_view_of(datasets[0])
+
     def origins_of(self, tags: Collection[str]) -> list[Dataset]:
         """The unconnected datasets that have one of these tags of their own."""
         # Decoding every body would take seconds. An own tag is stored at distance 0.
@@ -128,6 +149,7 @@ class Atlas:
         for (tail, head), evidence in groupby(known, _ends):
             if tail != head:
                 self._passages[tail][head] = self._passage(self[tail].id, head, evidence)
+        self._add_overlaps({*whole, *partly})
 
     def leaving(self, tail: int) -> dict[int, Passage]:
         if tail not in self._passages:
@@ -137,7 +159,10 @@ class Atlas:
     def entering(self, heads: Collection[int]) -> Iterator[tuple[int, int, Passage]]:
         """From any dataset, also one that is not known here."""
         with self._projections.read() as tx:
-            rows = sorted(self._into(tx, heads), key=_ends)
+            wholes = [number for number, parts in self._same_rows.items() if any(it in heads for it in parts)]
+            rows = self._into(tx, {*heads, *wholes})
+        rows += [it._replace(head=part) for it in rows for part in self._same_rows.get(it.head, ())]
+        rows.sort(key=_ends)
         return ((*ends, passage_of(evidence, set())) for ends, evidence in groupby(rows, _ends) if ends[0] != ends[1])
 
     def jobs(self, sources: Collection[int]) -> dict[int, str]:
@@ -160,6 +185,17 @@ class Atlas:
                 return count
             others = set(tx.values("SELECT number FROM assets WHERE merged_into IS NULL")) - self.datasets.keys()
         return len(self._heads(self._cut_short, others))
+
+    def _add_overlaps(self, tails: set[int]) -> None:
+        for tail in tails:
+            passages = self._passages[tail]
+            for head, passage in list(passages.items()):
+                for part in (it for it in self._same_rows.get(head, ()) if it != tail):
+                    passages.setdefault(part, passage)
+        for number, parts in self._same_rows.items():
+            for part in tails.intersection(parts):
+                unchanged = {it: [Arrival(it, "identity", "")] for it in self[part].columns}
+                self._passages[part].setdefault(number, Passage(unchanged))
 
     def _heads(self, tails: Collection[int], among: Collection[int]) -> set[int]:
         if not tails or not among:

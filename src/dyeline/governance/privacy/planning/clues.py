@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from dyeline.governance.privacy.planning.datasets import HASH_WORDS, Columns, Dataset
 from dyeline.governance.privacy.planning.edges import Arrival, Passage
 from dyeline.governance.privacy.planning.probes import Key
-from dyeline.governance.privacy.planning.roles import is_bare_key, is_named_as_its_key
+from dyeline.governance.privacy.planning.roles import is_bare_key, is_named_as_its_key, table_words
 
 _MOST_COMBINATIONS = 16
 
@@ -45,12 +45,12 @@ def best_of_each(clues: list[Clue]) -> list[Clue]:
 def across(clue: Clue, tail: Dataset, passage: Passage, head: Dataset) -> Iterator[Clue]:
     if all(it in passage.arrivals for it in clue.columns):
         for arrivals in islice(product(*map(passage.arrivals.__getitem__, clue.columns)), _MOST_COMBINATIONS):
-            yield from _traced(clue, arrivals)
+            yield from _traced(clue, arrivals, tail, head)
     elif passage.is_blind:
         yield from _by_name(clue, tail, head)
 
 
-def _traced(clue: Clue, arrivals: tuple[Arrival, ...]) -> Iterator[Clue]:
+def _traced(clue: Clue, arrivals: tuple[Arrival, ...], tail: Dataset, head: Dataset) -> Iterator[Clue]:
     moved = clue._replace(columns=tuple(it.column for it in arrivals))
     if all(it.keeps_keys for it in arrivals):
         yield moved
@@ -58,7 +58,16 @@ def _traced(clue: Clue, arrivals: tuple[Arrival, ...]) -> Iterator[Clue]:
         # An address that was tampered with matches no one else. A number may.
         yield moved._replace(is_altered=True, trust=clue.trust if clue.kind else min(clue.trust, Trust.FALLBACK))
     elif all(it.keeps_keys or (it.transformation == "expression" and not it.expression) for it in arrivals):
-        yield moved._replace(trust=Trust.DOUBTFUL)
+        pairs = zip(clue.columns, arrivals, strict=True)
+        is_copy = all(it.keeps_keys or _keeps_its_name(tail, column, head, it.column) for column, it in pairs)
+        yield moved if is_copy else moved._replace(trust=Trust.DOUBTFUL)
+
+
+def _keeps_its_name(tail: Dataset, before: str, head: Dataset, after: str) -> bool:
+    """Many producers do not say how a column is made. `customer_id` from `customers.id` is then taken for a copy."""
+    words = head.words(after)
+    is_same = tail.words(before) <= words <= tail.words(before) | table_words(tail.name.name)
+    return is_same and not is_bare_key(head, after)
 
 
 def _by_name(clue: Clue, tail: Dataset, head: Dataset) -> Iterator[Clue]:

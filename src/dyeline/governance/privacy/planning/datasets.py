@@ -1,9 +1,11 @@
 """One dataset, as planning sees it. Columns go by their names in lower case."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+
+import msgspec
 
 from dyeline.governance.catalog.classification.rules import vocabulary
 from dyeline.governance.catalog.classification.words import words_of
@@ -90,6 +92,11 @@ class Dataset:
     def personal(self) -> frozenset[str]:
         """The columns with a personal tag, and WHOLE if it has one itself."""
         return frozenset(column for column, tags in self.marks.depths.items() if any(map(_is_personal, tags)))
+
+    def as_view_of(self, other: "Dataset") -> "Dataset":
+        """For another name of the same rows, which needs no step of its own."""
+        portrait = msgspec.structs.replace(self.portrait, columns=other.portrait.columns)
+        return replace(self, kind="view", portrait=portrait)
 
     def is_personal(self, column: str) -> bool:
         return column in self.personal or WHOLE in self.personal

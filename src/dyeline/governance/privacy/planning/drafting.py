@@ -19,6 +19,7 @@ from dyeline.governance.privacy.planning.following import Follower
 from dyeline.governance.privacy.planning.presence import Extent, Presence, Survey
 from dyeline.governance.privacy.planning.probes import Probes
 from dyeline.governance.privacy.planning.rules import Thresholds
+from dyeline.governance.privacy.planning.undeclared import Undeclared
 from dyeline.governance.privacy.plans import Mention, Step
 
 NO_SOURCE = "no source is registered for it, so its rows cannot be reached"
@@ -34,6 +35,7 @@ class Drafter:
         self._atlas, self._probes, self._follower, self._survey, self._limits = atlas, probes, follower, survey, limits
         self._jobs = atlas.jobs({job for it in survey.present.values() for job in it.jobs})
         self._origins = [it for it in atlas.connected if survey.counts.get(it.number) and follower.is_origin(it)]
+        self._undeclared = Undeclared(atlas, probes, follower.trails)
         self._addresses = sorted({it.strip().lower() for it in follower.values.get("email", ())})
 
     def candidates(self) -> Iterator[Dataset]:
@@ -46,7 +48,7 @@ class Drafter:
                 yield dataset
 
     def step_for(self, dataset: Dataset) -> Step | None:
-        step = self._draft(dataset)
+        step = self._draft(dataset) or self._undeclared.step_for(dataset)
         if step is None or dataset.number in self._probes.gone:
             return None
         failure = self._probes.failures.get(dataset.number) if dataset.has_rows else None
@@ -72,7 +74,8 @@ class Drafter:
         if mentions:
             first, *rest = mentions
             step = replace(step, action="anonymise", rows=first.rows, columns=first.columns, count=first.count)
-            return replace(step, mentions=tuple(rest), obstacle=None if dataset.source else NO_SOURCE)
+            obstacle = None if dataset.source else NO_SOURCE
+            return replace(step, mentions=tuple(rest), is_of_others=True, obstacle=obstacle)
         if there.extent == Extent.SUMMED:
             return self._totals(dataset, step, there)
         return self._in_text(dataset, step, there) or self._unreachable(dataset, step, there)

@@ -40,9 +40,9 @@ class Planner:
             listed = tx.rows("SELECT key, source FROM scanned ORDER BY standing = 'listed', source DESC")
         atlas = Atlas(self._store.projections, self._index, dict(listed))
         atlas.link_up(rules.links)
-        refiner = Refiner(atlas, rules, holds, person)
         with Stores(self._store.records) as stores:
-            probes = Probes(stores)
+            atlas.join_folders(stores.names_in)
+            refiner, probes = Refiner(atlas, rules, holds, person), Probes(stores)
             follower = Follower(atlas, probes, person, earlier)
             follower.follow(rules, self._signed)
             survey = Survey(atlas, probes, follower, earlier)

@@ -31,6 +31,6 @@ def require_review(plan: Plan, *, accept_review: bool) -> None:
     if not accept_review and (count := sum(1 for step in plan.steps if step.review)):
         raise ConflictError(
             f"nothing was done, because {count} of the plan's steps must be reviewed",
-            hint="look at them, then approve with --accept-review",
+            hint="the plan marks them REVIEW (`dyeline erase` without --yes prints it); then add --accept-review",
             review=count,
         )

@@ -26,7 +26,6 @@ from dyeline.governance.privacy.requests.paperwork import case_in, person_of
 from dyeline.governance.privacy.requests.recipients import notices_to_owners
 from dyeline.governance.privacy.requests.register import cases_of, enrol, save_plan
 from dyeline.governance.privacy.requests.watching import destroy_expired_exports
-from dyeline.graph.index.index import GraphIndex
 from dyeline.model.errors import ConflictError, ForbiddenError
 from dyeline.model.times import now
 from dyeline.model.viewer import Viewer
@@ -55,7 +54,6 @@ class Application:
 @dataclass(frozen=True, slots=True)
 class Desk:
     store: Store
-    index: GraphIndex
     planner: Planner
     get_going: Callable[[str], None]
     officer: Viewer
@@ -106,7 +104,7 @@ class Desk:
             self._replace_plan(case, person, plan)
         require_digest(plan, digest, request=case_id)
         require_review(plan, accept_review=accept_review)
-        export = make_export(self.store, self.index, case, person, plan) if case.right == "access" else None
+        export = make_export(self.store, case, person, plan) if case.right == "access" else None
         with self.store.records.write() as tx:
             case = self.take_plan(tx, _unchanged(tx, case), person, plan)
             if export:

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import structlog
@@ -22,16 +21,14 @@ from dyeline.governance.privacy.plans import Identifier, Plan, Step
 from dyeline.governance.privacy.requests.backgrounds import backgrounds_of, public_gaps
 from dyeline.governance.privacy.requests.export_files import Part, files_of, summary_files
 from dyeline.governance.privacy.requests.history import note
-from dyeline.governance.privacy.requests.own_rows import own_rows
 from dyeline.governance.privacy.requests.paperwork import person_of
 from dyeline.governance.privacy.requests.register import planned_outcome
 from dyeline.governance.privacy.requests.watching import destroy_expired_exports
 from dyeline.governance.privacy.sight import cards_by_id
 from dyeline.governance.privacy.stores import Stores
-from dyeline.graph.index.index import GraphIndex
 from dyeline.graph.queries.catalog import Catalog
 from dyeline.model.errors import DyelineError, ForbiddenError, NotFoundError, TooLargeError, where_raised
-from dyeline.model.rows import Row, Selection
+from dyeline.model.rows import Row
 from dyeline.model.times import DAY, now
 from dyeline.store.database import Database, Transaction
 from dyeline.store.store import Store
@@ -49,13 +46,13 @@ class Export:
     outcomes: tuple[Outcome, ...]
 
 
-def make_export(store: Store, index: GraphIndex, case: Case, person: tuple[Identifier, ...], plan: Plan) -> Export:
-    backgrounds, own, content = backgrounds_of(store, plan), own_rows(store, index, person), io.BytesIO()
+def make_export(store: Store, case: Case, person: tuple[Identifier, ...], plan: Plan) -> Export:
+    backgrounds, content = backgrounds_of(store, plan), io.BytesIO()
     parts: list[Part] = []
     outcomes: list[Outcome] = []
     with Stores(store.records) as stores, zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for step in (it for it in plan.steps if _may_hold_their_rows(it, own)):
-            rows, fault = _read(stores, step, own.get(step.asset))
+        for step in filter(_may_hold_their_rows, plan.steps):
+            rows, fault = _read(stores, step)
             files = files_of(len(parts) + 1, step.name.name, rows)
             for name, file in files.items():
                 archive.writestr(name, file)
@@ -108,21 +105,21 @@ def _why_none(case: Case) -> str:
     return "it has expired" if case.approval else "it has not been approved"
 
 
-def _may_hold_their_rows(step: Step, own: Collection[str]) -> bool:
+def _may_hold_their_rows(step: Step) -> bool:
     """An aggregate has no rows of one person, and nor has a table in which they are only referred to."""
     if step.rows is None:
         return step.action != "recompute"
-    return step.asset in own or step.action == "delete" or step.count is None
+    return not step.is_of_others or step.count is None
 
 
-def _read(stores: Stores, step: Step, theirs: Selection | None) -> tuple[list[Row], str | None]:
-    if not (step.source and step.rows and theirs):
+def _read(stores: Stores, step: Step) -> tuple[list[Row], str | None]:
+    if step.is_of_others or not (step.source and step.rows):
         return [], step.obstacle or "there is no way to pick out their rows"
     rows: list[Row] = []
     try:
         for row in stores.open(step.source, step.name).read(step.rows):
             # Checked again here, because a row of someone else must never be handed over.
-            if theirs.takes(row):
+            if step.rows.takes(row):
                 rows.append(row)
             if len(rows) > MOST_ROWS:
                 raise TooLargeError(f"it has more than {MOST_ROWS:,} of their rows")
