@@ -79,7 +79,8 @@ class Visit:
 
     def close(self):
         self.context.close()
-        assert [fault for fault in self.faults if not any(text in fault for text in self._expected)] == []
+        unexpected = [fault for fault in self.faults if not any(text in fault for text in self._expected)]
+        assert not unexpected, unexpected
 
     def _serious(self, options):
         options = {"preload": False, "resultTypes": ["violations"], **options}

@@ -36,7 +36,7 @@ async function send(request: Request): Promise<Response> {
 }
 
 /** For calls outside a component. Anything but success throws an `ApiError`. */
-export const http = createFetchClient<paths>({ fetch: send });
+export const http = createFetchClient<paths, "application/json">({ fetch: send });
 
 /** `api.useQuery`, `api.useInfiniteQuery` and `api.useMutation`. A mutation refreshes every query on the page. */
 export const api = createQueryClient(http);

@@ -3,7 +3,7 @@ import type { RouteObject } from "react-router";
 
 import { page, type Section } from "@/shell/section";
 
-import { AdminOnly } from "./AdminOnly";
+import { AdminOnly } from "@/session/Needing";
 
 const forAdministrators = (...children: RouteObject[]): RouteObject => ({ Component: AdminOnly, children });
 

@@ -1,6 +1,6 @@
 import { GitCompareArrows, ShieldCheck, UserRoundCheck } from "lucide-react";
 
-import { AdminOnly } from "@/operations/AdminOnly";
+import { AdminOnly } from "@/session/Needing";
 import { page, type Section } from "@/shell/section";
 
 export const policy: Section = {

@@ -20,7 +20,9 @@ import { toneOf, useKindTitle } from "./kinds";
 
 function Summary({ notice: { kind, summary, asset } }: { notice: Schema<"NoticeCard"> }) {
   const tasks = `/tasks?${new URLSearchParams({ state: "all", ...(asset && { asset: asset.id }) })}`;
-  const to = { task: tasks, access: "/requests/all", grants: "/drift" }[kind.split(".")[0] ?? ""];
+  const to = { task: tasks, access: "/requests/all", grants: "/drift", retention: "/retention" }[
+    kind.split(".")[0] ?? ""
+  ];
   return <span className={styles.whole}>{to ? <Link to={to}>{summary}</Link> : summary}</span>;
 }
 
