@@ -60,9 +60,9 @@ class Table:
 
     def rows(self) -> pa.Table:
         ids, values = range(self.size), list(map(self.value_of, range(self.customers)))
-        links, cents = [values[it % len(values)] for it in ids], [it * 37 % 10_000 for it in ids]
+        links, amount = [values[it % len(values)] for it in ids], [it * 37 % 10_000 for it in ids]
         remarks = [f"batch {it * 2_654_435_761 % 2**32:x} of the nightly load" for it in ids]
-        return pa.table({"id": ids, self.column: links, "cents": cents, "remark": remarks})
+        return pa.table({"id": ids, self.column: links, "amount": amount, "remark": remarks})
 
     def ids_without(self, *customers: int) -> list[int]:
         return [it for it in range(self.size) if it % self.customers not in customers]
