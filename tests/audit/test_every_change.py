@@ -8,8 +8,10 @@ from contextlib import closing, suppress
 import pytest
 
 from tests.project.surface import operations
+from tests.support import privacy
 from tests.support.api import Api
 from tests.support.events import DB, column_lineage, dataset, run, schema
+from tests.support.privacy import ADA, BEN, CLEO
 from tests.support.warehouses import Shop, database_on
 
 UNRECORDED = {
@@ -25,7 +27,14 @@ UNRECORDED = {
         "changes nothing; its own tests show what it records of a read",
     ),
     **{f"POST /trino/opa/{it}": "the same" for it in ("allow", "batch", "row-filters", "mask", "masks")},
+    "POST /privacy/plans": "stores nothing",
     "POST /audit/verify": "changes nothing, apart from sealing",
+}
+
+# These need an erasure that has stopped at a step, so the tests of the saga and of hand-offs check their records.
+AT_A_STEP = {
+    f"POST /privacy/requests/{{request_id}}/steps/{{asset_id}}/{it}"
+    for it in ("approval", "attestation", "run", "report")
 }
 
 
@@ -124,6 +133,63 @@ def policy_changes(api, database):
             yield f"POST /access-requests/{{request_id}}/{verb}", [theirs["id"]], {}, f"access.{verb}"
 
 
+def privacy_changes(api, folder):
+    shop = privacy.Shop(folder / "people.db").scanned_by(api)
+    ada, ben, cleo = ({"identifiers": [{"kind": "email", "value": it}]} for it in (ADA, BEN, CLEO))
+    yield "PUT /privacy/rules", (), {"text": "signatures: [people]"}, "privacy.rules"
+    yield "POST /privacy/signatures", (), None, "privacy.signatures"
+    yield "PUT /privacy/logins/{source}", ["people"], {"url": shop.url}, "privacy.login.set"
+    yield "DELETE /privacy/logins/{source}", ["people"], None, "privacy.login.remove"
+    yield (
+        "PUT /privacy/hand-offs/{name}",
+        ["x"],
+        {"kind": "webhook", "url": "http://127.0.0.1:1"},
+        "privacy.hand_off.set",
+    )
+    yield "DELETE /privacy/hand-offs/{name}", ["x"], None, "privacy.hand_off.remove"
+
+    of = "POST /privacy/requests/{request_id}"
+    own = yield "POST /privacy/requests", (), ben, "privacy.open"
+    yield f"{of}/identity", [own["id"]], {"how": "x"}, "privacy.verify_identity"
+    yield f"{of}/plan", [own["id"]], None, "privacy.plan"
+    yield f"{of}/extension", [own["id"]], {"reason": "x"}, "privacy.extend"
+    yield f"{of}/refusal", [own["id"]], {"reason": "x"}, "privacy.refuse"
+    own = yield "POST /privacy/erasures", (), cleo, "privacy.open"
+    yield f"{of}/withdrawal", [own["id"]], {}, "privacy.withdraw"
+    theirs = api.call("POST", "privacy/requests", ada | {"identity_check": "x"})
+    yield f"{of}/approval", [theirs["id"]], {"digest": theirs["digest"]}, "privacy.approve"
+    yield f"{of}/recipients", [theirs["id"]], {"name": "x"}, "privacy.tell_recipient"
+    yield f"{of}/run", [theirs["id"]], {}, "privacy.resume"
+    backup = yield "POST /privacy/backups", (), {"source": "people", "expires_at": "2999-01-01"}, "privacy.backup.add"
+    yield "POST /privacy/replays", (), {"backup": backup["id"]}, "privacy.replay"
+    yield "DELETE /privacy/backups/{backup_id}", [backup["id"]], None, "privacy.backup.remove"
+
+    hold = yield "POST /privacy/holds", (), {"reason": "x", **ben}, "hold.place"
+    yield "POST /privacy/holds/{hold_id}/release", [hold["id"]], {"note": "x"}, "hold.release"
+    rule, terms = "/privacy/retention/rules/{name}", {"action": "delete", "after_days": 1, "time_column": "at"}
+    yield f"PUT {rule}", ["x"], {"tag": "mine", **terms}, "retention.set"
+    yield f"PUT {rule}/enabled", ["x"], None, "retention.enable"
+    yield f"POST {rule}/runs", ["x"], None, "retention.run"
+    yield f"DELETE {rule}/enabled", ["x"], None, "retention.disable"
+    yield f"DELETE {rule}", ["x"], None, "retention.remove"
+
+    activity = {"controller": "x", "purposes": ["x"], "legal_basis": "consent", "data_subjects": ["x"], "tags": ["pii"]}
+    yield "PUT /privacy/activities/{name}", ["x"], activity, "activity.set"
+    yield "DELETE /privacy/activities/{name}", ["x"], None, "activity.remove"
+    told = {
+        "identifier": ben["identifiers"][0],
+        "date": "2025-01-13",
+        "recipient": "x",
+        "description": "x",
+        "purpose": "x",
+    }
+    recorded = yield "POST /privacy/disclosures", (), told, "disclosure.record"
+    sheet = f"identifier_kind,identifier,date,recipient,description,purpose\nemail,{BEN},2025-01-14,x,x,x\n"
+    yield "POST /privacy/disclosures/import", (), (sheet.encode(), {}), "disclosure.record"
+    yield "POST /privacy/reports/disclosures", (), ben, "disclosure.account"
+    yield "DELETE /privacy/disclosures/{disclosure_id}", recorded["ids"], None, "disclosure.remove"
+
+
 @pytest.fixture
 def warehouse(postgres):
     with database_on(postgres) as found:
@@ -138,6 +204,7 @@ def test_every_route_that_changes_something_leaves_a_record(sqlite_api, warehous
     def changes():
         yield from catalog_changes(sqlite_api, tmp_path, token["token"])
         yield from policy_changes(sqlite_api, warehouse)
+        yield from privacy_changes(sqlite_api, tmp_path)
 
     steps = changes()
     with suppress(StopIteration):
@@ -145,12 +212,12 @@ def test_every_route_that_changes_something_leaves_a_record(sqlite_api, warehous
             route, values, body, action = steps.send(answer)
             last = sqlite_api.get("audit", limit=1)["items"][0]["number"]
             answer = request(ada, route, values, body)
-            new = [it for it in sqlite_api.get("audit", limit=10)["items"] if it["number"] > last]
+            new = [it for it in sqlite_api.get("audit", limit=50)["items"] if it["number"] > last]
             assert (action, "ada", token["id"]) in [(it["action"], it["user"], it["token"]) for it in new], route
             walked.add(route)
 
     changing = {route.replace("/api/v1", "") for route, _ in operations() if not route.startswith("GET ")}
-    assert changing == walked | UNRECORDED.keys()
+    assert changing == walked | UNRECORDED.keys() | AT_A_STEP
     assert sqlite_api.call("POST", "audit/verify")["intact"]
 
 

@@ -4,7 +4,9 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import psycopg
+import psycopgfrom concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+
 import pytest
 
 from dyeline import BadInputError, NotFoundError, UnavailableError
@@ -188,3 +190,11 @@ def test_a_folder_has_one_owner(folder):
     folder.release()
     assert other.acquire()
     other.release()
+
+
+def test_a_store_opens_while_the_projector_has_its_turn(tmp_path, db):
+    folder = DataFolder(tmp_path / "data")
+    with ThreadPoolExecutor(1) as other, closing(open_store(folder, db)) as first, first.projections.write():
+        opening = other.submit(lambda: open_store(folder, db).close())
+        assert wait([opening], 25).done
+    opening.result()

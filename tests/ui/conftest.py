@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support.api import ADMIN_TOKEN, Server
+from tests.support.api import ADMIN_TOKEN, Server, eventually
 from tests.support.browser import Visit, build_if_stale, launch
 
 
@@ -30,6 +30,7 @@ def visit_as(browser, demo):
     with ExitStack() as stack:
 
         def visit(token, server=demo):
+            eventually(lambda: server.api.get("status")["pending"] == 0)  # of an earlier test
             stack.callback((opened := Visit(browser, server.url, token)).close)
             return opened
 

@@ -1,10 +1,25 @@
 """The tables that are computed from the log. They have a version, not migrations: on a mismatch they are rebuilt."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, inspect, text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    inspect,
+    text,
+)
+from sqlalchemy.exc import DBAPIError
 
 from dyeline.store.database import Database, Transaction
 
@@ -202,12 +217,22 @@ def clear(tx: Transaction) -> Progress:
     return progress
 
 
+def _version(connection: Connection) -> int | None:
+    if not inspect(connection).has_table("progress"):
+        return None
+    return connection.exec_driver_sql("SELECT version FROM progress").scalar() or 0
+
+
 def prepare(database: Database) -> None:
     """Creates the tables, empty, unless this version of them is there."""
+    # The projector may hold the writer's turn for minutes, and a process that starts meanwhile must not wait for it.
+    with suppress(DBAPIError), database.engine.connect() as connection:
+        if _version(connection) == VERSION:
+            return
     with database.change_schema() as connection:
-        if inspect(connection).has_table("progress"):
-            if connection.exec_driver_sql("SELECT version FROM progress").scalar() == VERSION:
-                return
+        if (found := _version(connection)) == VERSION:
+            return
+        if found is not None:
             _metadata.drop_all(connection)
         _metadata.create_all(connection, checkfirst=False)
         first = {"version": VERSION, "position": 0, "known_at": 0, "generation": uuid.uuid4().hex, "entry": ""}

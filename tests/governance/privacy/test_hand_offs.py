@@ -58,6 +58,7 @@ def test_a_webhook_is_told_ids_asks_for_the_rows_and_is_not_taken_at_its_word(ap
     assert {"columns": ["email"], "keys": [[ADA]], "ignore_case": True} in part["any_of"]
     assert audited(api)[-1] == "privacy.step.read_rows"
     api.call("POST", f"{step}/report", {"done": True})
+    assert "privacy.step.report" in audited(api)
     assert "1 rows remain" in request.steps()["customers"]["reason"]
     shop.run("DELETE FROM customers WHERE id = 1")
     assert api.call("POST", f"{step}/report", {"done": True})["stage"] == "complete"
@@ -89,6 +90,7 @@ def test_a_hold_stops_a_step_that_has_been_handed_off(sqlite_api, shop, receiver
     hold(sqlite_api, tag="pii")
     assert sqlite_api.raw("GET", f"{request.step_path('customers')}/rows").status_code == 409
     sqlite_api.call("POST", f"{request.step_path('customers')}/run")
+    assert "privacy.step.run" in audited(sqlite_api)
     assert (request.states()["customers"], shop.ids("customers")) == ("held", [1, 2, 3])
 
 

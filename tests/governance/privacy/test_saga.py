@@ -222,6 +222,7 @@ def test_a_match_that_has_grown_implausibly_stops_until_it_is_approved(sqlite_ap
     assert sqlite_api.raw("POST", approval, {"rows": 3}).status_code == 409
     assert sqlite_api.with_token("privacy").raw("POST", approval, {"rows": 503}).status_code == 403
     assert sqlite_api.call("POST", approval, {"rows": 503})["stage"] == "complete"
+    assert "privacy.step.approve" in audited(sqlite_api)
     assert shop.ids("order_lines") == [103]
 
 
@@ -233,6 +234,7 @@ def test_what_is_done_by_hand_is_attested_and_never_purged(sqlite_api, shop, mon
     assert sqlite_api.raw("POST", f"{request.step_path('orders')}/attestation").status_code == 409
     shop.run("DELETE FROM order_lines WHERE order_id < 12")
     sqlite_api.call("POST", f"{request.step_path('order_lines')}/attestation")
+    assert "privacy.step.attest" in audited(sqlite_api)
     assert request.states() == {"order_lines": "manual", "orders": "purged", "customers": "purged"}
     assert (request.case.stage, "attests" in request.steps()["order_lines"]["reason"]) == ("incomplete", True)
     assert sqlite_api.get(f"tasks/{task['id']}")["state"] == "done"
