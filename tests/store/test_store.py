@@ -1,12 +1,10 @@
 """One suite for both databases."""
 
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
-import psycopgfrom concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
-
+import psycopg
 import pytest
 
 from dyeline import BadInputError, NotFoundError, UnavailableError
