@@ -44,6 +44,7 @@ def test_every_route_needs_its_scope(sqlite_api, tmp_path):
         return sqlite_api.http.request(method, path, headers=headers).status_code
 
     assert {route: status(route, {}) for route in PUBLIC} == {
+        "GET /.well-known/authzen-configuration": 200,
         **dict.fromkeys(("GET /", "GET /healthz", "GET /readyz", "GET /api/v1/session"), 200),
         **dict.fromkeys(("GET /api/v1/session/oidc", "GET /api/v1/session/oidc/callback"), 303),
         "POST /api/v1/session": 422,
