@@ -84,6 +84,19 @@ def test_an_index_of_the_table_is_rebuilt_and_still_finds_the_right_rows(store):
     assert store.column("SELECT email FROM words('bob')") == ["bob@example.org"]
 
 
+def test_a_copy_that_a_trigger_makes_is_a_doubt(store):
+    store.run(
+        "CREATE TABLE people (email text)",
+        "CREATE TABLE changes (was text)",
+        'CREATE TRIGGER noted AFTER DELETE ON people BEGIN INSERT INTO "changes" VALUES (old.email); END',
+        f"INSERT INTO people VALUES ('{ANN}')",
+    )
+    sought = erased(dataset := store.open())
+    assert dataset.examine(sought).doubt == "its triggers write to changes, which still holds the person"
+    store.run("DELETE FROM changes")
+    assert dataset.examine(sought).doubt is None
+
+
 def test_a_contentless_index_is_a_doubt(store):
     store.run("CREATE VIRTUAL TABLE people USING fts5(email, content='')", f"INSERT INTO people VALUES ('{ANN}')")
     assert "contentless" in store.open().examine(Sought(ANNS, traces=(ANN,))).doubt

@@ -175,3 +175,31 @@ def test_in_a_cycle_a_source_gives_way_before_a_child():
     children = {0: set(), 1: {2}, 2: set(), 3: set()}
     sources = {0: {1}, 1: set(), 2: {1}, 3: set()}
     assert list(in_order(children, sources).items()) == [(3, []), (2, []), (1, [2]), (0, [1])]
+
+
+def test_rows_that_others_must_refer_to_stay(sqlite_api, tmp_path):
+    more = """CREATE TABLE posts (id INTEGER PRIMARY KEY, customer_id INTEGER NOT NULL REFERENCES customers);
+        CREATE TABLE comments (post_id INTEGER NOT NULL REFERENCES posts, customer_id INTEGER REFERENCES customers);
+        CREATE TABLE stores (id INTEGER PRIMARY KEY, manager_id INTEGER NOT NULL REFERENCES agents);
+        INSERT INTO posts VALUES (1, 1), (2, 2); INSERT INTO comments VALUES (1, 2), (2, 1);
+        INSERT INTO stores VALUES (1, 1);"""
+    shop = shop_with(sqlite_api, tmp_path, more)
+    carry_out(sqlite_api, plan := plan_for(sqlite_api))
+    assert outline(plan) == ADAS | {"customers": ("anonymise", 1), "posts": ("manual", 1), "comments": ("delete", 1)}
+    carry_out(sqlite_api, plan_for(sqlite_api, AGENT))
+    assert shop.rows("SELECT * FROM comments, stores") == [(1, 2, 1, 1)]
+    assert shop.rows("SELECT c.email, a.email FROM customers c, agents a WHERE c.id = 1 AND a.id = 1") == [(None, None)]
+
+
+def test_an_index_of_a_table_has_no_step_of_its_own(sqlite_api, tmp_path):
+    index = """CREATE VIRTUAL TABLE words USING fts5(email, content=customers);
+        INSERT INTO words (words) VALUES ('rebuild');"""
+    shop_with(sqlite_api, tmp_path, index)
+    assert outline(plan_for(sqlite_api)) == ADAS
+
+
+def test_an_address_that_the_sample_missed_is_not_passed_over(sqlite_api, tmp_path):
+    more = "CREATE TABLE logins (who TEXT); CREATE TABLE visits (who TEXT);"
+    shop = shop_with(sqlite_api, tmp_path, more)
+    shop.run(f"INSERT INTO logins VALUES ('guest'), ('{ADA}'); INSERT INTO visits VALUES ('n{ADA}')")
+    assert outline(plan_for(sqlite_api)) == ADAS | {"logins": ("manual", 1)}

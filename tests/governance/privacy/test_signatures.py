@@ -13,7 +13,7 @@ def test_signatures_find_a_copy_and_a_count_confirms_it(api, tmp_path):
     api.call("POST", "sources", {"url": dump.url, "sample_rows": 0})
     digest = hashlib.sha256(ADA.encode()).hexdigest()
     dump.run(f"INSERT INTO a VALUES ('{ADA.upper()}'), ('{BEN}'), ('hello'); INSERT INTO b VALUES ('{digest}')")
-    assert outline(plan_for(api)).keys() == {"users"}
+    assert outline(plan_for(api)) == {"users": ("delete", 1), "a": ("manual", 1)}
 
     apply_rules(api, "signatures: dump")
     assert api.call("POST", "privacy/signatures") == {"columns": 3, "bytes": 192, "unread": 0}

@@ -12,7 +12,7 @@ from dyeline.governance.privacy.requests.approvers import require_digest, requir
 from dyeline.governance.privacy.requests.desk import Application, Desk, Person
 from dyeline.governance.privacy.requests.paperwork import person_of
 from dyeline.governance.privacy.requests.register import cases_of, enrol
-from dyeline.governance.privacy.saga.progress import standings_of
+from dyeline.governance.privacy.saga.progress import memories_of, standings_of
 from dyeline.governance.privacy.saga.steering import Steering
 from dyeline.graph.queries.catalog import Catalog
 from dyeline.model.errors import ConflictError
@@ -94,10 +94,21 @@ def _approve_stopped(tx: Transaction, steering: Steering, case_id: str, order: O
 def _is_covered(tx: Transaction, person: Person, plan: Plan, cases: list[Case]) -> bool:
     """Whether these requests will erase all that the plan would. A complete one will erase nothing more."""
     kept = [(case, secrets) for case in cases if (secrets := secrets_of(tx, case.id))]
-    steps = [step for case, it in kept if it.plan and case.is_open for step in it.plan.steps]
+    plans = [it.plan for case, it in kept if it.plan and case.is_open and not _spares(tx, case, it.plan, plan)]
+    steps = [step for it in plans for step in it.steps]
     wanted = {key for step in plan.steps if step.count or step.mentions for key in _keys(step)}
     known = {identifier for _, it in kept for identifier in it.identifiers}
     return known.issuperset(person) and wanted <= {key for step in steps for key in _keys(step)}
+
+
+def _spares(tx: Transaction, case: Case, earlier: Plan, plan: Plan) -> bool:
+    """A request leaves alone the rows of someone who has signed up again since, though they have the same address."""
+    has_new_keys = not _resolved(plan) <= _resolved(earlier)
+    return has_new_keys or any(it.has_returned for it in memories_of(tx, case.id).values())
+
+
+def _resolved(plan: Plan) -> set[tuple[object, ...]]:
+    return {(it.asset, it.keys.columns, key) for it in plan.resolved for key in it.keys.keys}
 
 
 def _keys(step: Step) -> Iterator[tuple[object, ...]]:

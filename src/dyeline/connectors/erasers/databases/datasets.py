@@ -68,6 +68,15 @@ class SqlTable:
             found = store.history(session, table, sought, seen) if is_stored else Remains()
         return replace(found, live=seen.live, strays=seen.strays, examined=("the live rows", *found.examined))
 
+    def is_index(self) -> bool:
+        """Whether it only shows the rows of another table, whose purge rebuilds it."""
+        with refusals(f"read {self._table.name}"):
+            return self._store.is_index(self._table)
+
+    def required_columns(self) -> frozenset[str]:
+        with refusals(f"read {self._table.name}"), self._store.reading() as session:
+            return frozenset(self._store.constraints(session, self._table).required)
+
     def _changeable(self) -> Table:
         if self._table.relation.is_view:
             # Through a view, a delete could take whole rows of a table of which it shows a part.

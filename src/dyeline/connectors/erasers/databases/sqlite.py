@@ -13,6 +13,7 @@ from sqlalchemy import Engine, NullPool, create_engine
 from dyeline.connectors.databases.addresses import file_of
 from dyeline.connectors.databases.backend import Relation
 from dyeline.connectors.erasers.databases import sqlite_history
+from dyeline.connectors.erasers.databases.sqlite_indexes import text_indexes
 from dyeline.connectors.erasers.databases.statements import MARK, Session, Sql, either
 from dyeline.connectors.erasers.databases.store import LOCK_TIMEOUT, Store, constraints_in, referrers_in
 from dyeline.connectors.erasers.databases.tables import Constraints, Field, Kind, Referrer, Table, kind_of_type
@@ -105,6 +106,12 @@ class SqliteStore(Store):
 
     def random_text(self, prefix: str) -> str:
         return f"'{prefix}' || lower(hex(randomblob(16)))"
+
+    def is_index(self, table: Table) -> bool:
+        is_table = f"SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name = {MARK} COLLATE NOCASE"
+        with self.reading() as session:
+            indexed = (it.content for it in text_indexes(session) if it.name == table.name and it.content)
+            return any(session.value(is_table, it) for it in indexed)
 
     def dropped(self, name: str) -> Table | None:
         return Table(Relation("main", name), "", ()) if sqlite_history.has_leftovers(self._path) else None

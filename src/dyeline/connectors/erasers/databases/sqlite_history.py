@@ -7,6 +7,7 @@ from dyeline.connectors.erasers.databases.files import RawFile, log_holds
 from dyeline.connectors.erasers.databases.rewrites import needs_rewrite, note_rewrite, was_rewritten
 from dyeline.connectors.erasers.databases.sqlite_indexes import text_indexes
 from dyeline.connectors.erasers.databases.sqlite_pages import Pages
+from dyeline.connectors.erasers.databases.sqlite_triggers import copies_by_triggers
 from dyeline.connectors.erasers.databases.statements import MARK, Session
 from dyeline.connectors.erasers.databases.store import Store
 from dyeline.connectors.erasers.databases.tables import Table, counted
@@ -49,11 +50,14 @@ def history(store: Store, session: Session, table: Table, sought: Sought, seen: 
     if seen.traces or not was_rewritten(store, table, sought):
         found += [it if seen.traces else f"possibly {it}" for it in _in_files(session, table, seen)]
     examined = "every page of the file, and its logs" if seen.traces else "the file's free pages and its logs"
+    doubts = ["a contentless index cannot be read"] if any(it.is_contentless for it in indexes) else []
+    copies = () if sought.was_purged else copies_by_triggers(store, session, table, seen.traces)
+    doubts += (f"its triggers write to {it}, which still holds the person" for it in copies)
     return Remains(
         history=tuple(found),
         examined=(examined, *(f"the full-text index {it.name}" for it in indexes)),
         unexamined=("disk blocks that the file has given up",),
-        doubt="a contentless index cannot be read" if any(it.is_contentless for it in indexes) else None,
+        doubt="; ".join(doubts) or None,
     )
 
 

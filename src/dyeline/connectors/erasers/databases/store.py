@@ -137,6 +137,9 @@ class Store(ABC):
     def history(self, session: Session, table: Table, sought: Sought, seen: Tally) -> Remains:
         """All but the live rows, of which those that hold a trace or a lookalike have been `seen`."""
 
+    def is_index(self, table: Table) -> bool:
+        return False
+
     def dropped(self, name: str) -> Table | None:
         """A table without columns, if what a dropped one left behind can still be purged and examined."""
         return None

@@ -66,6 +66,10 @@ class Dataset:
     def keeps_versions(self) -> bool:
         return self.name.platform.kind in ("file", "stream") or self.name.namespace.startswith(_WITH_VERSIONS)
 
+    @property
+    def is_embedded(self) -> bool:
+        return self.name.namespace.startswith(("sqlite:", "duckdb:"))
+
     @cached_property
     def columns(self) -> dict[str, str]:
         """With the spelling of each. Empty if its schema is not known."""

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from dyeline.connectors.erasers.traces import Traces
 from dyeline.governance.privacy.planning.atlas import Atlas
 from dyeline.governance.privacy.planning.chase import Trail
 from dyeline.governance.privacy.planning.clues import Clue
-from dyeline.governance.privacy.planning.datasets import Dataset
+from dyeline.governance.privacy.planning.datasets import Dataset, may_be_text
 from dyeline.governance.privacy.planning.doubts import (
     DOUBTFUL_KEY,
     is_doubtfully_named,
@@ -36,7 +37,8 @@ class Drafter:
         self._jobs = atlas.jobs({job for it in survey.present.values() for job in it.jobs})
         self._origins = [it for it in atlas.connected if survey.counts.get(it.number) and follower.is_origin(it)]
         self._undeclared = Undeclared(atlas, probes, follower.trails)
-        self._addresses = sorted({it.strip().lower() for it in follower.values.get("email", ())})
+        self._addresses = Traces(follower.values.get("email", ()))
+        self.pinned: dict[int, Dataset] = {}  # by their numbers, those to which another's rows must go on referring
 
     def candidates(self) -> Iterator[Dataset]:
         """Those that may need a step. Of one with no source that is nearly certain, so they can be counted."""
@@ -48,8 +50,10 @@ class Drafter:
                 yield dataset
 
     def step_for(self, dataset: Dataset) -> Step | None:
-        step = self._draft(dataset) or self._undeclared.step_for(dataset)
+        step = self._draft(dataset) or self._unsampled(dataset) or self._undeclared.step_for(dataset)
         if step is None or dataset.number in self._probes.gone:
+            return None
+        if step.count and dataset.has_rows and self._probes.is_index(dataset):
             return None
         failure = self._probes.failures.get(dataset.number) if dataset.has_rows else None
         return replace(step, obstacle=failure) if failure else step
@@ -99,7 +103,17 @@ class Drafter:
         """Where they cannot be counted, only if the person is known to be named further up."""
         found = self._follower.selector.mentions(dataset, trail, self._survey.picked.get(dataset.number))
         is_likely = bool(dataset.source) or dataset.number in self._named
-        return [it for it in found if it.count or (it.count is None and is_likely)]
+        found = [it for it in found if it.count or (it.count is None and is_likely)]
+        return [it for it in found if not self._pins(dataset, it)]
+
+    def _pins(self, dataset: Dataset, mention: Mention) -> bool:
+        """A foreign key that cannot be NULL stays as it is, and so must the row that it refers to."""
+        blanked = {it.lower() for it in mention.columns}
+        keys = [it for it in self._atlas.parents.get(dataset.number, ()) if blanked <= set(it.columns) and not it.role]
+        if not (keys and mention.count and blanked & self._probes.required_columns(dataset)):
+            return False
+        self.pinned |= {it.parent: dataset for it in keys}
+        return True
 
     @cached_property
     def _named(self) -> set[int]:
@@ -148,7 +162,7 @@ class Drafter:
         columns = tuple(sorted({it.partition(".")[0] if dataset.is_nested(it) else it for it in inner}))
         if not columns or not (there.extent == Extent.ROWS or (dataset.source and self._addresses)):
             return None
-        found, is_all = self._probes.search(dataset, columns, self._has_address)
+        found, is_all = self._probes.search(dataset, columns, self._addresses.in_text)
         if is_all and not found and there.extent < Extent.ROWS:
             return None
         names = ", ".join(dataset.spelled(columns))
@@ -157,8 +171,17 @@ class Drafter:
             step, count=len(found) if is_all and found else None, reason=f"the text of {names} must be edited"
         )
 
-    def _has_address(self, text: str) -> bool:
-        return any(it in text.lower() for it in self._addresses)
+    def _unsampled(self, dataset: Dataset) -> Step | None:
+        """A scan judges a column by a sample. A database in a local file is cheap to search beyond that."""
+        columns = tuple(it.name.lower() for it in dataset.portrait.columns if may_be_text(it.type))
+        columns = tuple(it for it in columns if it not in dataset.addresses and not dataset.is_nested(it))
+        if not (columns and self._addresses and dataset.source and dataset.has_rows and dataset.is_embedded):
+            return None
+        if found := self._probes.search(dataset, columns, self._addresses.in_text)[0]:
+            how, reason = "a search of its text found the address", "the address is in a column that is not tagged"
+            reason += ": tag it pii.email, or edit the text"
+            return Step(dataset.id, dataset.name, "manual", how, source=dataset.source, count=len(found), reason=reason)
+        return None
 
     def _unreachable(self, dataset: Dataset, step: Step, there: Presence) -> Step | None:
         if there.extent < Extent.ROWS:

@@ -48,6 +48,7 @@ class Planner:
             survey = Survey(atlas, probes, follower, earlier)
             drafter = Drafter(atlas, probes, follower, survey, rules.review)
             steps, unlisted = _steps(drafter, refiner)
+        refiner.keep_pinned(steps, drafter.pinned)
         refiner.keep_what_is_needed(steps)
         steps = {number: replace(it, purge_after=0) for number, it in steps.items()} if purge_now else steps
         gaps = (*follower.gaps, *_gaps(atlas, probes, follower, steps, unlisted))

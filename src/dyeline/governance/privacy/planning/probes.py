@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from dyeline.governance.privacy.planning.datasets import Columns, Dataset
 from dyeline.governance.privacy.stores import Stores
@@ -15,6 +15,15 @@ T = TypeVar("T")
 Key = tuple[str, ...]
 
 MOST_ROWS = 200_000
+
+
+@runtime_checkable
+class _Declared(Protocol):
+    """What a database can tell of a table."""
+
+    def is_index(self) -> bool: ...
+
+    def required_columns(self) -> frozenset[str]: ...
 
 
 class Probes:
@@ -49,6 +58,14 @@ class Probes:
                 return found, next(rows, None) is None
 
         return self._ask(dataset, ("search", columns, takes), search) or ([], False)
+
+    def is_index(self, dataset: Dataset) -> bool:
+        return bool(self._ask(dataset, "is_index", lambda it: isinstance(it, _Declared) and it.is_index()))
+
+    def required_columns(self, dataset: Dataset) -> set[str]:
+        """Those that cannot be NULL."""
+        found = self._ask(dataset, "required", lambda it: it.required_columns() if isinstance(it, _Declared) else None)
+        return {it.lower() for it in found or ()}
 
     def is_materialised(self, view: Dataset) -> bool:
         declared = view.portrait.facets.get("dbt", {}).get("materialized") == "materialized_view"

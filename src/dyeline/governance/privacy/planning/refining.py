@@ -1,6 +1,6 @@
 """Rules and holds, and what keeping some rows means for the rows that they refer to."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec.structs import asdict, replace
@@ -18,6 +18,7 @@ from dyeline.model.erasure import Action
 class Refiner:
     def __init__(self, atlas: Atlas, rules: Rules, holds: Holds, person: Sequence[Identifier]) -> None:
         self._atlas, self._rules, self._holds, self._person = atlas, rules, holds, person
+        self._pinned: set[int] = set()
         self._ownership = Ownership(atlas)
         named = {it.dataset: atlas.with_id(it.dataset) for it in rules.datasets if it.dataset and "*" not in it.dataset}
         self._logical = {asset_id: it.logical for asset_id, it in named.items() if it}
@@ -47,6 +48,17 @@ class Refiner:
             return self._anonymised(dataset, step, tuple(it.lower() for it in rule.columns), rule.reason)
         return step
 
+    def keep_pinned(self, steps: dict[int, Step], pinned: Mapping[int, Dataset]) -> None:
+        """Other people's rows cannot let go of these. A person's row is blanked, and any other needs a decision."""
+        for number in sorted(pinned.keys() & steps.keys()):
+            dataset, step = self._atlas[number], steps[number]
+            if step.action == "delete" and step.rows:
+                reason = f"other people's rows of {pinned[number].label} must refer to it"
+                blanked = self._anonymised(dataset, step, (), reason)
+                is_enough = is_of_people(dataset) and blanked.action == "anonymise"
+                steps[number] = blanked if is_enough else _left(step, "manual", reason)
+                self._pinned.add(number)
+
     def keep_what_is_needed(self, steps: dict[int, Step]) -> None:
         """A kept invoice needs its lines, and a customer to refer to. That row stays, without what is personal."""
         for number in (waiting := [it for it, step in steps.items() if step.action == "keep"]):
@@ -72,7 +84,8 @@ class Refiner:
                     waiting.append(key.parent)
 
     def _still_refers(self, number: int, step: Step) -> bool:
-        return step.action in ("keep", "anonymise") and step.rows is not None and step.count != 0
+        is_staying = step.action in ("keep", "anonymise") or number in self._pinned
+        return is_staying and step.rows is not None and step.count != 0
 
     def _anonymised(self, dataset: Dataset, step: Step, columns: Columns, reason: str | None) -> Step:
         if step.rows is None:
