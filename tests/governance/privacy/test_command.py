@@ -154,12 +154,13 @@ def test_an_officers_day(dyeline, shop, tmp_path):
     assert shop.ids("customers") == [1, 2, 3]
 
 
-def test_an_unfinished_request_does_not_answer_for_a_new_account(dyeline, sqlite_api, tmp_path):
-    script = f"""CREATE TABLE users (id INTEGER PRIMARY KEY, email TEXT); CREATE TABLE logins (who TEXT);
-        INSERT INTO users VALUES (1, '{ADA}'), (2, '{BEN}');"""
+@pytest.mark.parametrize("table", ["users", "history"])
+def test_an_unfinished_request_does_not_answer_for_new_rows(dyeline, sqlite_api, tmp_path, table):
+    script = f"""CREATE TABLE {table} (id INTEGER PRIMARY KEY, email TEXT); CREATE TABLE logins (who TEXT);
+        INSERT INTO {table} VALUES (1, '{ADA}'), (2, '{BEN}');"""
     site = Shop(tmp_path / "site.db", script).scanned_by(sqlite_api)
     site.run(f"INSERT INTO logins VALUES ('{ADA}')")
-    assert (dyeline("erase", EMAIL, "--yes").status, site.ids("users")) == (1, [2])
-    site.run(f"INSERT INTO users VALUES (3, '{ADA}')")
+    assert (dyeline("erase", EMAIL, "--yes").status, site.ids(table)) == (1, [2])
+    site.run(f"INSERT INTO {table} VALUES (3, '{ADA}')")
     dyeline("erase", EMAIL, "--yes")
-    assert site.ids("users") == [2]
+    assert site.ids(table) == [2]

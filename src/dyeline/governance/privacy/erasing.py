@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from dyeline.audit.trail import Act, record
-from dyeline.governance.privacy.cases import Case, secrets_of
+from dyeline.governance.privacy.cases import Case, outcomes_of, secrets_of
 from dyeline.governance.privacy.plans import Plan, Step
 from dyeline.governance.privacy.requests.approvers import require_digest, require_review
 from dyeline.governance.privacy.requests.desk import Application, Desk, Person
@@ -94,21 +94,20 @@ def _approve_stopped(tx: Transaction, steering: Steering, case_id: str, order: O
 def _is_covered(tx: Transaction, person: Person, plan: Plan, cases: list[Case]) -> bool:
     """Whether these requests will erase all that the plan would. A complete one will erase nothing more."""
     kept = [(case, secrets) for case in cases if (secrets := secrets_of(tx, case.id))]
-    plans = [it.plan for case, it in kept if it.plan and case.is_open and not _spares(tx, case, it.plan, plan)]
+    plans = [it.plan for case, it in kept if it.plan and case.is_open and not _spares(tx, case, plan)]
     steps = [step for it in plans for step in it.steps]
     wanted = {key for step in plan.steps if step.count or step.mentions for key in _keys(step)}
     known = {identifier for _, it in kept for identifier in it.identifiers}
     return known.issuperset(person) and wanted <= {key for step in steps for key in _keys(step)}
 
 
-def _spares(tx: Transaction, case: Case, earlier: Plan, plan: Plan) -> bool:
-    """A request leaves alone the rows of someone who has signed up again since, though they have the same address."""
-    has_new_keys = not _resolved(plan) <= _resolved(earlier)
-    return has_new_keys or any(it.has_returned for it in memories_of(tx, case.id).values())
-
-
-def _resolved(plan: Plan) -> set[tuple[object, ...]]:
-    return {(it.asset, it.keys.columns, key) for it in plan.resolved for key in it.keys.keys}
+def _spares(tx: Transaction, case: Case, plan: Plan) -> bool:
+    """A request takes rows that turn up in a root which it has erased for a new account, and leaves them alone."""
+    erased = {it.asset for it in outcomes_of(tx, case.id) if it.erased_at}
+    roots = (it for it in plan.steps if it.action in _CHANGING and not it.comes_from and it.asset in erased)
+    # A stream shows the old rows until it is compacted.
+    is_refilled = any(it.count and it.name.platform.kind != "stream" for it in roots)
+    return is_refilled or any(it.has_returned for it in memories_of(tx, case.id).values())
 
 
 def _keys(step: Step) -> Iterator[tuple[object, ...]]:
