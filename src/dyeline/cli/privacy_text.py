@@ -10,7 +10,7 @@ _DONE = ("purged", "held")
 
 def print_plan(plan: PrivacyPlan) -> None:
     _print_steps(plan["datasets"])
-    _print_reach(plan["datasets"], plan["gaps"])
+    _print_reach(plan)
     for it in plan["requests"]:
         say(_mention(it))
     say(f"Digest: {plan['digest']}")
@@ -55,7 +55,7 @@ def print_request(request: PrivacyRequest) -> None:
 
 
 def _print_datasets(request: PrivacyRequest) -> None:
-    datasets, gaps = request["datasets"], request["gaps"]
+    datasets = request["datasets"]
     if request["stage"] in ("unverified", "refused", "withdrawn"):
         return
     if request["right"] == "access":
@@ -66,7 +66,7 @@ def _print_datasets(request: PrivacyRequest) -> None:
     else:
         states = ((_name(it), it["action"], it["rows"], _state(it), it["reason"]) for it in datasets)
         table(("dataset", "action", "rows", "state", "note"), states)
-    _print_reach(datasets, gaps)
+    _print_reach(request)
 
 
 def _print_steps(datasets: Sequence[PrivacyDataset]) -> None:
@@ -77,11 +77,14 @@ def _print_steps(datasets: Sequence[PrivacyDataset]) -> None:
     table(("dataset", "action", "rows", "found by", "note"), rows)
 
 
-def _print_reach(datasets: Sequence[PrivacyDataset], gaps: Sequence[str]) -> None:
+def _print_reach(plan: PrivacyPlan | PrivacyRequest) -> None:
+    datasets, gaps = plan["datasets"], plan["gaps"]
     if all(it["rows"] == 0 and not it["mentions"] for it in datasets):
         say(f"This person was not found in any dataset{' that could be searched' if gaps else ''}.")
     for gap in gaps:
         say(f"Gap: {gap}")
+    for it in plan["left_out"]:
+        say(f"Left out: {it}")
 
 
 def _verdict(request: PrivacyRequest) -> str:

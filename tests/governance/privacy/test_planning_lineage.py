@@ -204,3 +204,19 @@ def test_chinook_in_postgresql(sqlite_api, postgres, shared_data):
     (manager,) = plan_for(sqlite_api, "nancy@chinookcorp.com").steps
     assert [(it.columns, it.count) for it in manager.mentions] == [(("reports_to",), 3)]
     postgres.drop_database(url)
+
+
+def test_what_is_made_blindly_from_their_rows_is_said_to_be_left_out(sqlite_api, tmp_path):
+    estate = Estate(sqlite_api, tmp_path, "CREATE TABLE sales (buyer INTEGER); INSERT INTO sales VALUES (1), (2)")
+    assert plan_for(sqlite_api).left_out == ()
+    sqlite_api.send(estate.blind_job("sales", "orders"))
+    request = sqlite_api.call("POST", "privacy/erasures", {"identifiers": [{"kind": "email", "value": ADA}]})
+    (said,) = request["left_out"]
+    assert said.startswith("1 dataset made from theirs without column lineage")
+    assert said in sqlite_api.raw("GET", f"privacy/requests/{request['id']}/certificate.html").text
+
+
+def test_a_key_that_goes_into_a_field_which_no_scan_lists_is_not_covered(sqlite_api, tmp_path):
+    estate = Estate(sqlite_api, tmp_path, "CREATE TABLE cache (_key TEXT, _members TEXT)")
+    sqlite_api.send(estate.job("cache", buyer="orders.customer_id"))
+    assert beyond_the_shop(sqlite_api) == {"cache": ("not covered", None)}

@@ -51,6 +51,7 @@ def test_rules_add_links_and_identifiers_and_set_how_each_step_runs(sqlite_api, 
     expected = {"order_lines": ("delete", 3), "orders": ("delete", 2), "visits": ("delete", 2)}
     plan = plan_for(sqlite_api)
     assert outline(plan) == expected | {"customers": ("anonymise", 1)}
+    assert plan.left_out == ("1 dataset, by a rule: It stops us from writing to them",)
     customers, orders = step_on(plan, "customers"), step_on(plan, "orders")
     assert (customers.columns, customers.purge_after, customers.hand_off) == (("last_name", "email"), 0, "airflow")
     assert (orders.purge_after, orders.hand_off, orders.review) == (7 * DAY, None, None)

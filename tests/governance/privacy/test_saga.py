@@ -263,3 +263,14 @@ def test_a_hidden_dataset_is_erased_but_not_shown(sqlite_api, shop):
     run_seen = officer.get(f"privacy/requests/{request.id}/run")
     assert (run_seen["stage"], [it["name"] for it in run_seen["steps"]]) == ("complete", ["order_lines", "customers"])
     assert officer.raw("POST", f"{request.step_path('orders')}/attestation").status_code == 404
+
+
+def test_a_row_that_a_trigger_copies_is_never_taken_for_a_new_account(sqlite_api, shop):
+    shop.run("""CREATE TABLE leavers (id INTEGER PRIMARY KEY, email TEXT);
+        INSERT INTO leavers (email) VALUES ('gone@example.org');
+        CREATE TRIGGER keep AFTER DELETE ON customers BEGIN INSERT INTO leavers (email) VALUES (old.email); END""")
+    shop.scanned_by(sqlite_api)
+    request = erase(sqlite_api)
+    for _ in range(3):
+        assert len(shop.ids("leavers")) == 1 or request.case.stage == "incomplete", request.states()
+        request.resume()

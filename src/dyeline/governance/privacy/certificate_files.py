@@ -44,7 +44,8 @@ def page_of(certificate: Certificate, notary: Notary) -> str:
         verdict=escape(verdict_of(certificate)),
         particulars=_definitions(particulars),
         datasets="\n".join(map(_row, datasets)),
-        gaps=f"<h2>Where there may be other copies</h2>{_list(certificate['gaps'])}" if certificate["gaps"] else "",
+        gaps=_section("Where there may be other copies", certificate["gaps"]),
+        left_out=_section("Left out", certificate["left_out"]),
         meanings=_definitions(meanings),
         proof=_definitions({"Public key": certificate["public_key"], "Signature": certificate["signature"]}),
     )
@@ -109,6 +110,10 @@ def _label(state: str) -> str:
 
 def _time(time: str | None) -> str:
     return f"{time[:10]} {time[11:16]} UTC" if time else ""
+
+
+def _section(title: str, items: list[str]) -> str:
+    return f"<h2>{title}</h2>{_list(items)}" if items else ""
 
 
 def _list(items: Iterable[str]) -> str:

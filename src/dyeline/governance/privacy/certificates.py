@@ -24,12 +24,14 @@ def issue_certificate(tx: Transaction, case_id: str) -> None:
     scrub = _scrubber(secrets)
     datasets = [_dataset(outcome, scrub) for outcome in outcomes_of(tx, case_id)]
     subject = sorted(fingerprint(tx.keys, it) for it in secrets.identifiers) if secrets else last and last["subject"]
+    left_out = secrets.plan.left_out if secrets and secrets.plan else last and last["left_out"]
     account = {
         **_particulars(case),
         "subject": subject or [],
         "complete": not case.gaps and all(it["state"] in ("purged", "held") for it in datasets),
         "datasets": datasets,
         "gaps": list(map(scrub, case.gaps)),
+        "left_out": list(map(scrub, left_out or ())),
     }
     if last and _claims(last) == _claims(account):
         return
@@ -52,7 +54,7 @@ def certificate_for(tx: Transaction, catalog: Catalog, case_id: str, revision: i
     if not is_genuine(canonical(found), found["signature"], notary.public_key):
         raise ConflictError("the stored certificate was altered, or signed with another secret key")
     ids = [it["id"] for it in found["datasets"]]
-    numbers = dict(catalog.tx.rows("SELECT id, number FROM assets WHERE id IN :ids", ids=ids))
+    numbers: dict[str, int] = dict(catalog.tx.rows("SELECT id, number FROM assets WHERE id IN :ids", ids=ids))
     seen = catalog.cards(numbers.values())
     hidden = {id_ for id_, number in numbers.items() if number not in seen}
     nameless = dict.fromkeys(("id", "namespace", "name", "reason"))
@@ -110,4 +112,4 @@ def _scrubber(secrets: Secrets | None) -> Callable[[str], str]:
 def _claims(account: Mapping[str, Any]) -> object:
     """Looking again and finding the same is no new revision."""
     datasets = [{**it, "verified_at": None, "examined": None} for it in account["datasets"]]
-    return datasets, account["gaps"], account["plan"], account["due_at"]
+    return datasets, account["gaps"], account["left_out"], account["plan"], account["due_at"]

@@ -61,6 +61,7 @@ class Plan(Struct, frozen=True):
     digest: str  # keyed, of the person and of all that the steps would do. It is the same while nothing changes
     resolved: tuple[Resolved, ...] = ()
     spellings: tuple[str, ...] = ()  # of the identifiers, as they were stored: a hash depends on letter case
+    left_out: tuple[str, ...] = ()  # what is knowingly not searched, and why. Unlike a gap, it keeps nothing open
 
     def __repr__(self) -> str:
         return f"Plan({self.digest})"

@@ -34,6 +34,7 @@ class Certificate(TypedDict):
     complete: bool  # every dataset is purged or held, and the plan had no gaps
     datasets: list[CertifiedDataset]
     gaps: list[str]
+    left_out: list[str]  # what was knowingly not searched, and why
     public_key: str
     signature: str
 

@@ -50,6 +50,7 @@ class PrivacyPlan(TypedDict):
     digest: str
     datasets: list[PrivacyDataset]
     gaps: list[str]  # why there may be copies that it lacks
+    left_out: list[str]  # what is knowingly not searched, and why
     requests: list[PrivacyRequestCard]  # of the same person
 
 
@@ -79,6 +80,7 @@ class PrivacyRequest(PrivacyRequestCard):
     digest: str | None  # of the plan, once there is one
     datasets: list[PrivacyDataset]
     gaps: list[str]
+    left_out: list[str]
     approval: PrivacyApproval | None
     cannot_approve: str | None  # why the caller may not approve it; None if they may
     lookback_until: str | None

@@ -33,6 +33,11 @@ function Shown({ request }: { request: Request }) {
           {request.gaps.map(sentence).join(" ")}
         </Banner>
       )}
+      {request.left_out.length > 0 && (
+        <Banner tone="neutral" title="Left out.">
+          {request.left_out.map(sentence).join(" ")}
+        </Banner>
+      )}
       {request.datasets.length > 0 && <Datasets request={request} />}
       {request.datasets.length === 0 && request.digest && (
         <Card>

@@ -122,7 +122,7 @@ class DuckDbStore(Store):
     def history(self, session: Session, table: Table, sought: Sought, seen: Tally) -> Remains:
         is_rewritten, found = was_rewritten(self, table, sought), []
         if not is_rewritten and (marked := self._marked_rows(session, table)):
-            found.append(f"possibly among {counted(marked, 'row')} only marked as deleted")
+            found.append(f"the file, possibly among {counted(marked, 'row')} only marked as deleted")
         if not is_rewritten and not self._is_as_first_written():
             found.append("possibly the file's free blocks and statistics, until it is copied afresh")
         if not is_rewritten and log_holds(Path(f"{self._path}.wal"), seen.traces, seen.lookalikes):

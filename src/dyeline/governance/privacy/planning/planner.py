@@ -1,5 +1,6 @@
 """Finds every dataset that holds a person, and what to do in each."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
@@ -47,31 +48,44 @@ class Planner:
             follower.follow(rules, self._signed)
             survey = Survey(atlas, probes, follower, earlier)
             drafter = Drafter(atlas, probes, follower, survey, rules.review)
-            steps, unlisted = _steps(drafter, refiner)
+            steps, unlisted, ignored = _steps(drafter, refiner)
         refiner.keep_pinned(steps, drafter.pinned)
         refiner.keep_what_is_needed(steps)
         steps = {number: replace(it, purge_after=0) for number, it in steps.items()} if purge_now else steps
         gaps = (*follower.gaps, *_gaps(atlas, probes, follower, steps, unlisted))
         ordered = tuple(_ordered(atlas, follower, survey, steps))
-        digest = self._store.keys.digest(msgspec.json.encode(("plan", sorted(person), ordered, gaps)))
-        return Plan(ordered, tuple(addresses), gaps, digest, tuple(follower.resolved()), follower.spellings)
+        left_out = tuple(_left_out(ignored, survey.passed_over - steps.keys() - survey.picked.keys() - ignored.keys()))
+        digest = self._store.keys.digest(msgspec.json.encode(("plan", sorted(person), ordered, gaps, left_out)))
+        return Plan(ordered, tuple(addresses), gaps, digest, tuple(follower.resolved()), follower.spellings, left_out)
 
     def _signed(self, addresses: set[str]) -> list[tuple[str, str]]:
         with self._store.records.read() as tx:
             return signed_columns(tx, addresses)
 
 
-def _steps(drafter: Drafter, refiner: Refiner) -> tuple[dict[int, Step], int]:
-    """And how many datasets with no source are left out, as too many to list. The nearest come first."""
+def _steps(drafter: Drafter, refiner: Refiner) -> tuple[dict[int, Step], int, dict[int, str]]:
+    """The nearest first. Also how many datasets with no source are too many to list, and why rules ignore others."""
     steps: dict[int, Step] = {}
+    ignored: dict[int, str] = {}
     room, unlisted = MOST_UNCONNECTED_STEPS, 0
     for dataset in drafter.candidates():
-        if not dataset.source and not room:
-            unlisted += dataset.kind != "view" and refiner.treatment_of(dataset).action != "ignore"
-        elif (draft := drafter.step_for(dataset)) and (step := refiner.refined(dataset, draft, drafter.job_of)):
-            steps[dataset.number] = step
+        if (rule := refiner.treatment_of(dataset)).action == "ignore":
+            if dataset.kind != "view":
+                ignored[dataset.number] = rule.reason or "no reason is given"
+        elif not dataset.source and not room:
+            unlisted += dataset.kind != "view"
+        elif draft := drafter.step_for(dataset):
+            steps[dataset.number] = refiner.refined(dataset, draft, drafter.job_of)
             room -= not dataset.source
-    return steps, unlisted
+    return steps, unlisted, ignored
+
+
+def _left_out(ignored: dict[int, str], passed_over: set[int]) -> Iterator[str]:
+    for reason, count in sorted(Counter(ignored.values()).items()):
+        yield f"{_datasets(count)}, by a rule: {reason}"
+    if passed_over:
+        made = "made from theirs without column lineage"
+        yield f"{_datasets(len(passed_over))} {made}, with no personal column or known key"
 
 
 def _gaps(atlas: Atlas, probes: Probes, follower: Follower, steps: dict[int, Step], unlisted: int) -> Iterator[str]:

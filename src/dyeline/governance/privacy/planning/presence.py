@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from dyeline.connectors.documents import MEMBERS
 from dyeline.governance.privacy.planning.atlas import Atlas
 from dyeline.governance.privacy.planning.datasets import Dataset
 from dyeline.governance.privacy.planning.edges import Passage
@@ -44,6 +45,7 @@ class Survey:
             if atlas[number].has_rows
         }
         self.present: dict[int, Presence] = {}
+        self.passed_over: set[int] = set()  # made from their rows, with no telling which columns went where
         self._spread(dict(self._starts()))
 
     def _starts(self) -> Iterator[tuple[int, Extent]]:
@@ -106,6 +108,8 @@ class Survey:
                 return self._in(head.number, extent, extent)
             if not trail.with_role("own"):
                 return Extent.NONE
+            # Their key went into a field that the scan could not list.
+            is_personal |= MEMBERS in head.columns
         if passage.is_approved and not is_personal:
             return Extent.NONE
         if extent == Extent.SUMMED or passage.aggregates:
@@ -113,6 +117,8 @@ class Survey:
         elif head.kind == "ml_model" or (is_personal and not (passage.is_blind and _is_found_harmless(head))):
             unpicked = Extent.ROWS
         else:
+            if passage.is_blind and extent == Extent.ROWS and head.has_rows:
+                self.passed_over.add(head.number)
             return Extent.NONE
         return self._in(head.number, extent, unpicked)
 

@@ -32,10 +32,8 @@ class Refiner:
             said |= {"reason": rule.reason, "columns": rule.columns} if rule.action else {}
         return Treatment(**said)  # type: ignore[arg-type]
 
-    def refined(self, dataset: Dataset, step: Step, job_of: Callable[[Dataset], str | None]) -> Step | None:
+    def refined(self, dataset: Dataset, step: Step, job_of: Callable[[Dataset], str | None]) -> Step:
         rule = self.treatment_of(dataset)
-        if rule.action == "ignore":
-            return None
         step = replace(step, purge_after=delay_of(rule.purge_after or "never"), hand_off=rule.hand_off)
         if reason := self._holds.reason_to_keep(dataset.id, dataset.all_tags, self._person):
             return _left(step, "keep", reason)

@@ -57,6 +57,7 @@ def shown_plan(catalog: Catalog, plan: Plan, cases: Iterable[Case]) -> PrivacyPl
         "digest": plan.digest,
         "datasets": sight.datasets(plan),
         "gaps": list(map(sight.text, plan.gaps)),
+        "left_out": list(map(sight.text, plan.left_out)),
         "requests": list(map(request_card, cases)),
     }
 
@@ -73,6 +74,7 @@ def shown_request(tx: Transaction, catalog: Catalog, case_id: str, *, second_app
         "digest": approval.digest if approval else plan.digest if plan else None,
         "datasets": sight.datasets(plan),
         "gaps": list(map(sight.text, case.gaps)),
+        "left_out": list(map(sight.text, plan.left_out if plan else ())),
         "approval": {"by": approval.by, "at": format_time(approval.at), "digest": approval.digest}
         if approval
         else None,
