@@ -272,5 +272,6 @@ def test_a_row_that_a_trigger_copies_is_never_taken_for_a_new_account(sqlite_api
     shop.scanned_by(sqlite_api)
     request = erase(sqlite_api)
     for _ in range(3):
-        assert len(shop.ids("leavers")) == 1 or request.case.stage == "incomplete", request.states()
         request.resume()
+        assert (request.states()["leavers"], request.case.stage) == ("manual", "incomplete")
+    assert shop.ids("leavers") == [1, 2]

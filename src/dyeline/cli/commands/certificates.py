@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from dyeline.cli.privacy_ids import RequestArgument, request_path
 from dyeline.cli.session import PublicKey, session_of
 from dyeline.model.errors import BadInputError
-from dyeline.model.segments import segment
 
 app = typer.Typer()
 certificate = typer.Typer(help="The signed account of an erasure.", no_args_is_help=True)
@@ -19,12 +19,12 @@ app.add_typer(certificate, name="certificate")
 @certificate.command()
 def get(
     context: typer.Context,
-    request: Annotated[str, typer.Argument(help="The request's id.")],
+    request: RequestArgument,
     html: Annotated[bool, typer.Option("--html", help="As a page to print.")] = False,
     revision: Annotated[int | None, typer.Option(min=1, help="By default, the latest.")] = None,
 ) -> None:
     """Print a request's certificate."""
-    server, path = session_of(context).server, f"privacy/requests/{segment(request)}/certificate"
+    server, path = session_of(context).server, f"{request_path(request)}/certificate"
     if html:
         server.download(f"{path}.html", sys.stdout.buffer, revision=revision)
     else:

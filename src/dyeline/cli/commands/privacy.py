@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from dyeline.cli.commands import privacy_rules, privacy_sagas
+from dyeline.cli.privacy_ids import RequestArgument, request_path
 from dyeline.cli.session import Session, session_of
 from dyeline.model.errors import BadInputError
-from dyeline.model.segments import segment
 
 app = typer.Typer()
 privacy = typer.Typer(help="Requests for erasure and access.", no_args_is_help=True)
@@ -22,7 +22,6 @@ Person = Annotated[
     list[str],
     typer.Argument(help="One person, such as email=a@example.org; email=- reads standard input.", metavar="KIND=VALUE"),
 ]
-RequestArgument = Annotated[str, typer.Argument(help="As `privacy list` shows it.", metavar="ID")]
 PurgeNow = Annotated[
     bool, typer.Option("--purge-now", help="Purge history at once, though that locks tables and ends time travel.")
 ]
@@ -102,7 +101,7 @@ def show(context: typer.Context, request: RequestArgument) -> None:
     from dyeline.cli.privacy_text import print_request
 
     session = session_of(context)
-    session.show(session.server.get(_path(request)), print_request)
+    session.show(session.server.get(request_path(request)), print_request)
 
 
 @privacy.command()
@@ -111,7 +110,7 @@ def reveal(context: typer.Context, request: RequestArgument) -> None:
     from dyeline.cli.output import facts
 
     session = session_of(context)
-    found = session.server.get(f"{_path(request)}/identifiers")
+    found = session.server.get(f"{request_path(request)}/identifiers")
     session.show(found, lambda _: facts((it["kind"], it["value"]) for it in found["identifiers"]))
 
 
@@ -143,7 +142,7 @@ def approve(
 
     session, body = session_of(context), {"digest": plan, "accept_review": accept_review}
     with as_a_check():
-        follow(session, session.server.request("POST", f"{_path(request)}/approval", json=body))
+        follow(session, session.server.request("POST", f"{request_path(request)}/approval", json=body))
 
 
 @privacy.command()
@@ -179,7 +178,7 @@ def told(context: typer.Context, request: RequestArgument, recipient: str, note:
 def export(context: typer.Context, request: RequestArgument, file: Path) -> None:
     """Save the ZIP that answers a request for access, as a new file that only you can read."""
     session, archive = session_of(context), io.BytesIO()
-    session.server.download(f"{_path(request)}/export", archive)
+    session.server.download(f"{request_path(request)}/export", archive)
     try:
         with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
             output.write(archive.getbuffer())
@@ -188,14 +187,7 @@ def export(context: typer.Context, request: RequestArgument, file: Path) -> None
     session.confirm(f"Wrote {file}")
 
 
-def _path(request: str) -> str:
-    # Checked here, so that an address typed in its place never reaches a URL.
-    if not request.isalnum():
-        raise BadInputError("that is not a request's id", hint="`dyeline privacy list` shows them")
-    return f"privacy/requests/{segment(request)}"
-
-
 def _change(session: Session, request: str, part: str, body: dict[str, Any] | None) -> None:
     from dyeline.cli.privacy_text import print_request
 
-    session.show(session.server.request("POST", f"{_path(request)}/{part}", json=body), print_request)
+    session.show(session.server.request("POST", f"{request_path(request)}/{part}", json=body), print_request)

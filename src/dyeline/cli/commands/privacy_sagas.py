@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from dyeline.cli.privacy_ids import RequestArgument, request_path
 from dyeline.cli.session import AssetArgument, NamespaceOption, Session, session_of
-from dyeline.model.errors import BadInputError
 from dyeline.model.segments import segment
 
 app = typer.Typer()
@@ -18,8 +18,6 @@ backup = typer.Typer(help="The backups of sources, which keep erased people for 
 app.add_typer(step, name="step")
 app.add_typer(hand_off, name="hand-off")
 app.add_typer(backup, name="backup")
-
-RequestArgument = Annotated[str, typer.Argument(help="As `privacy list` shows it.", metavar="ID")]
 
 
 @app.command()
@@ -34,7 +32,7 @@ def resume(
     from dyeline.cli.erasing import follow
 
     session = session_of(context)
-    session.server.request("POST", f"{_path(request)}/run", json={"purge_now": purge_now})
+    session.server.request("POST", f"{request_path(request)}/run", json={"purge_now": purge_now})
     follow(session, _settled(session, request))
 
 
@@ -158,22 +156,17 @@ def replay(
         raise typer.Exit(1)
 
 
-def _path(request: str) -> str:
-    # Checked here, so that an address typed in its place never reaches a URL.
-    if not request.isalnum():
-        raise BadInputError("that is not a request's id", hint="`dyeline privacy list` shows them")
-    return f"privacy/requests/{segment(request)}"
-
-
 def _settled(session: Session, request: str) -> Any:
     """The request, once the pass that is due has ended."""
-    while session.server.get(f"{_path(request)}/run")["pending"]:
+    while session.server.get(f"{request_path(request)}/run")["pending"]:
         time.sleep(0.2)
-    return session.server.get(_path(request))
+    return session.server.get(request_path(request))
 
 
 def _steer(session: Session, request: str, name: str, namespace: str | None, part: str, body: object) -> None:
     from dyeline.cli.privacy_text import print_result
 
-    session.server.request("POST", f"{_path(request)}/steps/{session.asset(name, namespace)['id']}/{part}", json=body)
+    session.server.request(
+        "POST", f"{request_path(request)}/steps/{session.asset(name, namespace)['id']}/{part}", json=body
+    )
     session.show(_settled(session, request), print_result)

@@ -1,6 +1,5 @@
 """What a request would change for its user, by deciding with it and without it."""
 
-
 from dyeline.governance.policy.decider import Decider, Snapshot
 from dyeline.governance.policy.request_records import Request
 from dyeline.governance.policy.verdicts import strictest

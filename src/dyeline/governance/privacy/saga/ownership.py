@@ -49,10 +49,6 @@ class Ownership:
         new = [it for it in unknown if it not in old_keys]
         may_be_new = not self._primary or self._chore.step.action == "anonymise" or self._reuses_keys()
         doubtful = old_keys if self._is_root and may_be_new and not self._chore.is_restored else []
-        if not self._chore.step.count and not self._chore.progress.is_purged:
-            # They had no row here, and one came while they were being erased: a trigger may have copied it.
-            new, doubtful = [], doubtful + new
-            self._memory.keys.update(filter(None, map(self._key, doubtful)))
         self._memory.new_keys.update(filter(None, map(self._key, new + doubtful)))
         self._memory.taken.update(filter(None, map(self._key, doubtful)))
         self._memory.has_returned |= bool(new or doubtful)
