@@ -41,7 +41,7 @@ _WITH_VALUE = ("--data", "--db", "--url", "--token", "--admin-token", "--secret-
 
 app = typer.Typer(
     name="dyeline",
-    help="Catalog, lineage, access policy and erasure from one graph. These flags may come before or after the command.",
+    help="Catalog, lineage, access policy and erasure from one graph. These flags go before or after the command.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
