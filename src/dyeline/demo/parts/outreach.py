@@ -19,10 +19,11 @@ _AUDIENCE = Table(
     "match_key TEXT",
     [(sha256(email.lower().encode()).hexdigest(),) for _, _, email in _PEOPLE],
 )
+_EVERY_THIRD = list(enumerate(_PEOPLE, 1))[::3]
 _CREDITS = Table(
     "credit_notes",
     "contact_id INTEGER, payee TEXT, cents INTEGER, issued_on DATE",
-    [(number, name, 500, f"{2014 + number % 11}-03-01") for number, name, _ in _PEOPLE if number % 3 == 1],
+    [(number, name, 500, f"{2014 + number % 11}-03-01") for number, (_, name, _) in _EVERY_THIRD],
 )
 STORE = SqliteStore("outreach", (_SURVEYS, _AUDIENCE, _CREDITS))
 

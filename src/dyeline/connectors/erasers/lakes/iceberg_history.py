@@ -85,7 +85,7 @@ class IcebergHistory:
         dues, is_tended = expiries(self._metadata), can_commit and collects_garbage(self._metadata)
         tags = {self._metadata.refs[it].snapshot_id for it in refs_of(self._metadata, SnapshotRefType.TAG)}
         for file in filter(self._holds, self._files):
-            location, kind = file.location, _KINDS.get(type(self._read.at(file)), "data file{s}")  # type: ignore[arg-type]
+            location, kind = file.location, _KINDS.get(type(self._read.at(file)), "data file{s}")
             if file.version:
                 yield self._search.old_version(file)
             elif location in self._live_deletes:

@@ -174,17 +174,17 @@ def _roles(connection: Connection[Any]) -> dict[str, Role]:
         role.becomes.add(role.name)
     to_become = "SET" if connection.info.server_version >= _SET_APART_SINCE else "MEMBER"
     for name, group, inherits, becomes, is_direct in connection.execute(_MEMBERSHIPS, [to_become]):
-        if role := roles.get(name):
-            for found, holds in ((role.inherits, inherits), (role.becomes, becomes), (role.member_of, is_direct)):
+        if it := roles.get(name):
+            for found, holds in ((it.inherits, inherits), (it.becomes, becomes), (it.member_of, is_direct)):
                 found.update([group] if holds and group in roles else [])
     return roles
 
 
 def _tables(connection: Connection[Any]) -> dict[Key, Table]:
-    tables = {
-        oid: Table(oid, (schema, name), *(*rest, comment, intact_mark(comment, md5)))
-        for oid, schema, name, *rest, comment, md5 in connection.execute(_TABLES)
-    }
+    tables: dict[int, Table] = {}
+    for oid, schema, name, *rest, comment, md5 in connection.execute(_TABLES):
+        fields: list[Any] = [*rest, comment, intact_mark(comment, md5)]
+        tables[oid] = Table(oid, (schema, name), *fields)
     among = {"oids": list(tables)}
     for oid, name, type_, collation in connection.execute(_COLUMNS, among):
         tables[oid].columns[name] = Column(type_, collation)

@@ -56,7 +56,8 @@ class PostgresWarehouse:
     def _connect(self) -> psycopg.Connection[Any]:
         _, given = dialect().create_connect_args(self._address.url)  # type: ignore[no-untyped-call]
         defaults = {"connect_timeout": CONNECT_TIMEOUT, "application_name": "dyeline", "client_encoding": "utf8"}
-        return psycopg.connect(**defaults | dict(given), prepare_threshold=None, cursor_factory=psycopg.Cursor)
+        options: dict[str, Any] = defaults | dict(given)
+        return psycopg.connect(**options, prepare_threshold=None, cursor_factory=psycopg.Cursor)
 
 
 class PostgresSurvey:

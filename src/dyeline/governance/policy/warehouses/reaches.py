@@ -46,7 +46,8 @@ def reaches_in(compared: Comparison) -> dict[str, str]:
 
 
 def replace_reaches(tx: Transaction, source_id: str, reaches: Mapping[str, str]) -> None:
-    stored = dict(tx.rows("SELECT asset, reaches FROM grant_reaches WHERE source = :id", id=source_id))
+    sql = "SELECT asset, reaches FROM grant_reaches WHERE source = :id"
+    stored: dict[str, str] = dict(tx.rows(sql, id=source_id))
     gone = ({"id": source_id, "asset": asset} for asset, it in stored.items() if reaches.get(asset) != it)
     tx.run_many("DELETE FROM grant_reaches WHERE source = :id AND asset = :asset", gone)
     new = ({"id": source_id, "asset": asset, "it": it} for asset, it in reaches.items() if stored.get(asset) != it)
