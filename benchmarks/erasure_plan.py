@@ -31,12 +31,12 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return round(time.perf_counter() - began, 2), result
 
 
-def connect_shop(api: Api, estate: Estate, path: Path) -> str:
+def connect_shop(api: Api, estate: Estate, path: Path, *, key_only: bool) -> str:
     """Returns the id of its customers, once their tags have spread. That is done once for an estate that is kept."""
     shop, hub = (Shop(path, "") if path.exists() else Shop(path)).scanned_by(api), estate.largest_hub("stream")
     customers = shop.asset(api, "customers")
     address, key = (field(f"{customers['name']}.{it}", namespace=shop.namespace) for it in ("email", "id"))
-    lineage = column_lineage(**{hub.columns[0]: key, hub.columns[1]: address})
+    lineage = column_lineage(**{hub.columns[0]: key} | ({} if key_only else {hub.columns[1]: address}))
     inputs, outputs = (
         [dataset(customers["name"], shop.namespace)],
         [dataset(hub.name, hub.namespace, columnLineage=lineage)],
@@ -52,9 +52,9 @@ def baseline(folder: Path, start: str) -> int:
         return int(db.execute(_WALK, [start]).fetchone()[0])
 
 
-def measure(estate: Estate, folder: Path) -> dict[str, object]:
+def measure(estate: Estate, folder: Path, *, key_only: bool) -> dict[str, object]:
     with Server(folder) as server:
-        start = connect_shop(server.api, estate, folder.with_name(f"shop-{folder.name}.db"))
+        start = connect_shop(server.api, estate, folder.with_name(f"shop-{folder.name}.db"), key_only=key_only)
         tagged = server.api.get("search", q="tag:pii.email")["total"]
     with Server(folder) as server:
         plan = partial(server.api.call, "POST", "privacy/plans", {"identifiers": [{"kind": "email", "value": ADA}]})
@@ -78,6 +78,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.erasure_plan", description=__doc__)
     parser.add_argument("--percent", type=float, nargs="+", default=[1, 10, 100])
     parser.add_argument("--keep", type=Path, help="keep the estates here and use them again; the shop is added to them")
+    parser.add_argument("--key-only", action="store_true", help="copy no address, so that no tag has to spread first")
     options = parser.parse_args()
     root = (options.keep or Path(tempfile.mkdtemp(prefix="dyeline-bench-"))).absolute()
     try:
@@ -85,7 +86,7 @@ def main() -> None:
             estate, folder = Estate(percent), root / f"{percent:g}"
             if not folder.exists():
                 build(estate, folder)
-            for name, value in measure(estate, folder).items():
+            for name, value in measure(estate, folder, key_only=options.key_only).items():
                 print(f"| {percent:g}% | {name} | {value} |")
     finally:
         if not options.keep:

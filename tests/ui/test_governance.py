@@ -54,6 +54,8 @@ def row(page, text):
 
 
 def test_each_figure_of_coverage_leads_to_what_is_missing(demo, ledger, steward):
+    secret = demo.api.call("POST", "assets", {"namespace": "postgres://coverage:5432", "name": "zsecret"})
+    demo.api.call("PUT", f"assets/{secret['id']}/visibility", {"users": ["nobody"]})
     page = steward.open("/coverage")
     expect(page.get_by_role("link", name="in no domain")).to_be_visible()
     steward.check("coverage")
@@ -63,7 +65,9 @@ def test_each_figure_of_coverage_leads_to_what_is_missing(demo, ledger, steward)
     }
     assert {"state:live -has:owner", "state:live has:sla -is:fresh"} < counted.keys()
     assert any("live domain:" in query for query in counted)
-    assert {query: demo.api.get("search", q=query)["total"] for query in counted} == counted
+    # As the same viewer, for whom the hidden asset counts in neither.
+    found = {query: page.request.get("/api/v1/search", params={"q": query}).json()["total"] for query in counted}
+    assert found == counted
 
 
 def test_teams_and_domains_are_edited_without_losing_anothers_edit(demo, steward):

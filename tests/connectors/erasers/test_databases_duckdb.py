@@ -31,7 +31,7 @@ def test_a_value_stays_until_the_file_is_copied_with_all_else_in_it(store, monke
     store.file.chmod(0o640)
     monkeypatch.setattr(duckdb, "SMALL_FILE", store.file.stat().st_size // 2)
     sought = erased(dataset := store.open())
-    assert "possibly among 1 row only marked as deleted" in purged(dataset, sought, force=False)
+    assert "the file, possibly among 1 row only marked as deleted" in purged(dataset, sought, force=False)
     assert holds(store, ANN[:8])  # as the column's least value
     assert purged(dataset, sought) == ()
     assert not holds(store, ANN[:8])
