@@ -82,6 +82,15 @@ def measure(estate: Estate, folder: Path, options: argparse.Namespace) -> dict[s
         return found | {"server": {"restart to first graph, s": restart, "peak resident GB": memory.gigabytes}}
 
 
+def print_side_by_side(heading: str, percents: list[float], results: list[dict[str, Figures]]) -> None:
+    print(f"| {heading} | Figure |", " | ".join(f"{percent:g}%" for percent in percents), "|")
+    print("| --- " * (2 + len(results)) + "|")
+    for part, figures in results[-1].items():
+        for name in figures:
+            cells = (f"{result[part][name]:,}" if part in result else "" for result in results)
+            print(f"| {part} | {name} |", " | ".join(cells), "|")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--percent", type=float, nargs="+", default=[1, 10, 100])
@@ -101,12 +110,7 @@ def main() -> None:
     finally:
         if not options.keep:
             shutil.rmtree(root)
-    print("| Work | Figure |", " | ".join(f"{percent:g}%" for percent in options.percent), "|")
-    print("| --- " * (2 + len(results)) + "|")
-    for part, figures in results[-1].items():
-        for name in figures:
-            cells = (f"{result[part][name]:,}" if part in result else "" for result in results)
-            print(f"| {part} | {name} |", " | ".join(cells), "|")
+    print_side_by_side("Work", options.percent, results)
 
 
 if __name__ == "__main__":

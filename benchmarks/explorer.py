@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.__main__ import build
+from benchmarks.__main__ import build, print_side_by_side
 from benchmarks.estate import Estate
 from benchmarks.loading import asset_id
 from benchmarks.serving import Figures
@@ -91,11 +91,7 @@ def main() -> None:
     finally:
         if not options.keep:
             shutil.rmtree(root)
-    print("| Explorer on | Figure |", " | ".join(f"{percent:g}%" for percent in options.percent), "|")
-    print("| --- " * (2 + len(results)) + "|")
-    for part, figures in results[-1].items():
-        for name in figures:
-            print(f"| {part} | {name} |", " | ".join(f"{result[part][name]:,}" for result in results), "|")
+    print_side_by_side("Explorer on", options.percent, results)
 
 
 if __name__ == "__main__":

@@ -69,8 +69,13 @@ class Failures:
         return _unavailable(lambda error: f"could not sample {dataset}: {kind_of(error)}")
 
 
+def _unavailable(message: Callable[[Exception], str]) -> AbstractContextManager[None]:
+    return translating(lambda error: UnavailableError(message(error)))
+
+
 @contextmanager
-def _unavailable(message: Callable[[Exception], str]) -> Iterator[None]:
+def translating(ours: Callable[[Exception], DyelineError]) -> Iterator[None]:
+    """Raises one of our errors in place of a driver's, whose words and traceback go no further."""
     try:
         yield
     except DyelineError:
@@ -78,7 +83,7 @@ def _unavailable(message: Callable[[Exception], str]) -> Iterator[None]:
     except ImportError as error:
         raise missing_driver(error) from None
     except Exception as error:  # noqa: BLE001 (drivers share no root)
-        raise UnavailableError(message(error)) from None
+        raise ours(error) from None
 
 
 def _cause(error: BaseException) -> BaseException:

@@ -1,10 +1,9 @@
 """Says why a database refused, in our own words: its own may quote a value."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from dyeline.connectors.failures import kind_of, missing_driver
+from dyeline.connectors.failures import kind_of, translating
 from dyeline.model.errors import ConflictError, DyelineError, ForbiddenError, UnavailableError
 
 _REASONS: tuple[tuple[str, type[DyelineError], str, str], ...] = (
@@ -27,16 +26,8 @@ _REASONS: tuple[tuple[str, type[DyelineError], str, str], ...] = (
 )
 
 
-@contextmanager
-def refusals(doing: str) -> Iterator[None]:
-    try:
-        yield
-    except DyelineError:
-        raise
-    except ImportError as error:
-        raise missing_driver(error) from None
-    except Exception as error:  # noqa: BLE001 (drivers share no root)
-        raise _explained(error, doing) from None
+def refusals(doing: str) -> AbstractContextManager[None]:
+    return translating(lambda error: _explained(error, doing))
 
 
 def _explained(error: Exception, doing: str) -> DyelineError:

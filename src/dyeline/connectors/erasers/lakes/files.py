@@ -19,11 +19,11 @@ from dyeline.connectors.erasers.lakes.inventory import Inventory, take_inventory
 from dyeline.connectors.erasers.lakes.masks import left, taken
 from dyeline.connectors.erasers.lakes.rewriting import Rewriter
 from dyeline.connectors.erasers.lakes.writers import LINKED, UNFINISHED
-from dyeline.connectors.failures import kind_of, missing_driver
+from dyeline.connectors.failures import kind_of, translating
 from dyeline.connectors.lakes.locations import Location
 from dyeline.connectors.lakes.storage import Storage
 from dyeline.model.erasure import Remains, Sought
-from dyeline.model.errors import BadInputError, DyelineError, UnavailableError
+from dyeline.model.errors import BadInputError, UnavailableError
 from dyeline.model.rows import Row, Selection
 
 _Answer = TypeVar("_Answer")
@@ -167,12 +167,6 @@ class Files:
     @contextmanager
     def _doing(self, verb: str) -> Iterator[Faults]:
         faults, failure = Faults(), f"could not {verb} {self._location.name.name}"
-        try:
+        with translating(lambda error: UnavailableError(f"{failure}: {kind_of(error)}")):
             yield faults
-        except DyelineError:
-            raise
-        except ImportError as error:
-            raise missing_driver(error) from None
-        except Exception as error:  # noqa: BLE001 (the libraries share no root)
-            raise UnavailableError(f"{failure}: {kind_of(error)}") from None
         faults.raise_any(failure)
